@@ -1,0 +1,34 @@
+"""Sequential pattern mining: what happens in which order.
+
+Names load on first use, so that `import gspx` and `gspx --help` stay quick.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gspx.database import Database as Database
+    from gspx.errors import InputError as InputError
+    from gspx.errors import LimitError as LimitError
+    from gspx.taxonomy import Taxonomy as Taxonomy
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Database": "database",
+    "InputError": "errors",
+    "LimitError": "errors",
+    "Taxonomy": "taxonomy",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gspx' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"gspx.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

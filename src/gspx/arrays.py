@@ -1,0 +1,53 @@
+"""Array types, and helpers for ragged arrays: flat values cut into rows by offsets."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Int32s: TypeAlias = NDArray[np.int32]
+Int64s: TypeAlias = NDArray[np.int64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+def offsets_of(lengths: Ints | Flags) -> Int64s:
+    """Where rows of these lengths start, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=offsets[1:])
+    return offsets
+
+
+def lengths_of(offsets: Ints) -> Int64s:
+    return np.subtract(offsets[1:], offsets[:-1], dtype=np.int64)
+
+
+def rows_of(offsets: Ints) -> Int64s:
+    """The row of each value."""
+    return np.arange(len(offsets) - 1).repeat(lengths_of(offsets))
+
+
+def ranges(starts: Ints, lengths: Ints) -> Int64s:
+    """The ranges start .. start + length, end to end.
+
+    >>> ranges(np.array([7, 2]), np.array([2, 3])).tolist()
+    [7, 8, 2, 3, 4]
+    """
+    offsets = offsets_of(lengths)
+    values: Int64s = (starts - offsets[:-1]).repeat(lengths)
+    values += np.arange(offsets[-1])
+    return values
+
+
+def take_rows(offsets: Ints, rows: Ints) -> tuple[Int64s, Int64s]:
+    """The indices of the values of `rows`, and the offsets that cut them into those rows."""
+    starts = offsets[rows]
+    lengths = offsets[rows + 1] - starts
+    return ranges(starts, lengths), offsets_of(lengths)
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """A read-only view."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,1 @@
+"""Readers turn files, frames and lists into `Events`."""

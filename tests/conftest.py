@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder that holds workloads.json and data/."""
+    if not os.environ.get("GSPX_DATA"):
+        pytest.skip("GSPX_DATA is not set")
+    folder = Path(os.environ["GSPX_DATA"]).resolve()
+    return folder if (folder / "workloads.json").exists() else folder.parent
