@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from gspx.database import Database as Database
     from gspx.errors import InputError as InputError
     from gspx.errors import LimitError as LimitError
+    from gspx.reading import read as read
     from gspx.taxonomy import Taxonomy as Taxonomy
 
 __version__ = "0.1.0"
@@ -19,6 +20,7 @@ _HOMES = {
     "InputError": "errors",
     "LimitError": "errors",
     "Taxonomy": "taxonomy",
+    "read": "reading",
 }
 __all__ = sorted(_HOMES)
 

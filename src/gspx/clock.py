@@ -61,14 +61,14 @@ def ticks_of(times: Sequence[Any] | NDArray[Any]) -> tuple[Int64s, Clock]:
     kinds = set(map(type, times))
     if kinds and all(issubclass(kind, dt.timedelta | np.timedelta64) for kind in kinds):
         return _array_ticks(np.array([_native(time) for time in times], "m8"))
-    if all(issubclass(kind, numbers.Integral) and kind is not bool for kind in kinds):
+    if bool not in kinds and all(issubclass(kind, numbers.Integral) for kind in kinds):
         try:
             return np.array(times, np.int64), Clock("number")
         except OverflowError:
             raise InputError("a time does not fit in 64 bits") from None
     if len(kinds) == 1 and all(issubclass(kind, float | np.floating) for kind in kinds):
         return _array_ticks(np.array(times))
-    if all(issubclass(kind, numbers.Real | Decimal) and kind is not bool for kind in kinds):
+    if bool not in kinds and all(issubclass(kind, numbers.Real | Decimal) for kind in kinds):
         return decimal_ticks(times)
     if all(issubclass(kind, dt.date | np.datetime64) for kind in kinds):
         return _calendar_ticks(times, kinds)

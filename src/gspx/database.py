@@ -40,6 +40,28 @@ class Database:
         self._events = _sealed(_with_ties(events, ties))
 
     @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        *,
+        sequence: Hashable,
+        item: Hashable,
+        time: Hashable = None,
+        group: Hashable = None,
+        time_format: str | None = None,
+        ties: Ties = "merge",
+    ) -> Self:
+        """From a pandas, polars, Arrow or DuckDB frame with a row for each event, or for each list of items.
+
+        Without `time`, the order of the rows is the order. `group` names a column with one value for each
+        sequence. Rows with no sequence id or no item are skipped, and counted in `skipped_rows`.
+        """
+        from gspx.readers.frames import Table  # polars is slow to import
+        from gspx.readers.table import Roles, from_table
+
+        return cls(from_table(Table(frame), Roles(sequence, item, time, group), time_format, ties), ties)
+
+    @classmethod
     def from_sequences(
         cls, sequences: Iterable[Any], times: Iterable[Any] | None = None, *, ties: Ties = "merge"
     ) -> Self:
@@ -121,6 +143,11 @@ class Database:
     def source(self) -> Mapping[str, str]:
         """How the input was understood: its format, columns and time format."""
         return dict(self._events.source)
+
+    @property
+    def item_names(self) -> Mapping[int, str]:
+        """The name of each item number, from the `@ITEM` lines of an SPMF file."""
+        return dict(self._events.item_names)
 
     def take(self, sequences: ArrayLike) -> Self:
         """A database of some sequences, given by their numbers or by a flag for each."""

@@ -2,11 +2,15 @@
 
 import graphlib
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+import re
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self, TypeAlias
 
 from gspx.errors import InputError
+from gspx.readers.files import FileLike
 from gspx.readers.nested import TRANSACTION_TYPES
+
+_INTEGER = re.compile("0|-?[1-9][0-9]{0,30}")
 
 
 class Taxonomy(Mapping[Hashable, frozenset[Hashable]]):
@@ -28,6 +32,44 @@ class Taxonomy(Mapping[Hashable, frozenset[Hashable]]):
             raise InputError(f"the taxonomy has a cycle: {cycle}") from None
         except (TypeError, AttributeError):
             raise InputError("a taxonomy maps each item to a parent or a list of parents") from None
+
+    @classmethod
+    def read(cls, source: FileLike, *, child: str = "child", parent: str = "parent", **options: Any) -> Self:
+        """From a table file with a row for each child and parent.
+
+        The options are `format`, `separator`, `sheet` and `encoding`, as for `gspx.read`.
+        """
+        from gspx.readers.hierarchy import parents_of_pairs  # polars is slow to import
+
+        return cls(parents_of_pairs(source, child, parent, options))
+
+    @classmethod
+    def from_levels(cls, source: Any, columns: Sequence[Hashable], **options: Any) -> Self:
+        """From columns of a frame or a table file: first the items, then each level above them.
+
+        A name that also stands at a lower level becomes "column:name". The options are those of `read`.
+        """
+        from gspx.readers.hierarchy import parents_of_levels
+
+        return cls(parents_of_levels(source, columns, options))
+
+    def typed_like(self, labels: Iterable[Hashable]) -> "Taxonomy":
+        """With whole numbers as the data has them: a CSV file gives "7" where Parquet and SPMF give 7."""
+        kinds = set(map(type, labels))
+
+        def typed(name: Hashable) -> Hashable:
+            if kinds == {str} and type(name) is int:
+                return str(name)
+            if kinds and kinds <= {int, float} and type(name) is str and _INTEGER.fullmatch(name):
+                return int(name)
+            return name
+
+        if all(typed(name) is name for child, above in self.items() for name in (child, *above)):
+            return self
+        parents: dict[Hashable, set[Hashable]] = {}
+        for child, above in self.items():
+            parents.setdefault(typed(child), set()).update(map(typed, above))
+        return Taxonomy(parents)
 
     def ancestors(self, items: Iterable[Hashable]) -> set[Hashable]:
         """Everything above any of `items`."""
@@ -58,4 +100,6 @@ TaxonomyLike: TypeAlias = Mapping[Any, Any] | str | os.PathLike[str]
 def as_taxonomy(taxonomy: TaxonomyLike) -> Taxonomy:
     if isinstance(taxonomy, Taxonomy):
         return taxonomy
+    if isinstance(taxonomy, str | os.PathLike):
+        return Taxonomy.read(taxonomy)
     return Taxonomy(taxonomy)

@@ -27,6 +27,7 @@ class Events:
     groups: Sequence[Hashable] | None = None  # one for each sequence, if a group column was named
     skipped_rows: int = 0  # rows with no sequence id or no item
     source: Mapping[str, str] = field(default_factory=dict)  # how the input was understood
+    item_names: Mapping[int, str] = field(default_factory=dict)  # from the @ITEM lines of an SPMF file
 
 
 def check_size(count: int, what: str, limit: int = MAX_EVENTS) -> None:

@@ -1,0 +1,110 @@
+"""The flags that say what to read, for every command that takes data."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING, Any
+
+from gspx.errors import InputError
+
+if TYPE_CHECKING:
+    from gspx.database import Database
+    from gspx.readers.files import File
+    from gspx.taxonomy import Taxonomy
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a table or a sequence file; - is standard input")
+    flags = parser.add_argument_group("input")
+    flags.add_argument("--sequence", metavar="COLUMN", help="whose event it is: a customer, case or session")
+    flags.add_argument("--time", metavar="COLUMN", help="when it happened (default: the order of the rows)")
+    flags.add_argument("--item", metavar="COLUMN", help="what happened: a product, activity or page")
+    flags.add_argument(
+        "--time-format",
+        metavar="FORMAT",
+        help="a pattern such as %%d/%%m/%%Y, or epoch, epoch-ms, epoch-us, epoch-ns, excel, "
+        "decimal-point or decimal-comma",
+    )
+    flags.add_argument(
+        "--ties",
+        choices=["merge", "order"],
+        default="merge",
+        help="events of equal time form one transaction (the default), or keep the order given",
+    )
+    flags.add_argument(
+        "--input-format",
+        metavar="FORMAT",
+        help="csv, tsv, parquet, xlsx, jsonl, json, xes, spmf, cspade or text (default: by name and content)",
+    )
+    flags.add_argument("--separator", metavar="MARK", help=r"what stands between values; \t is a tab")
+    flags.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    flags.add_argument("--encoding", metavar="NAME", help="for text not in UTF-8, UTF-16 or Windows-1252")
+
+
+def load(args: argparse.Namespace, group: str | None = None) -> "Database":
+    from gspx.reading import read
+
+    db = read(
+        _file(args),
+        sequence=args.sequence,
+        time=args.time,
+        item=args.item,
+        group=group,
+        time_format=args.time_format,
+        ties=args.ties,
+        **_file_options(args),
+    )
+    if db.skipped_rows:
+        rows = "1 row" if db.skipped_rows == 1 else f"{db.skipped_rows:,} rows"
+        print(f"gspx: skipped {rows} with no sequence id or no item", file=sys.stderr)
+    return db
+
+
+def add_taxonomy_arguments(parser: argparse.ArgumentParser) -> None:
+    flags = parser.add_argument_group("taxonomy")
+    flags.add_argument("--taxonomy", metavar="FILE", help="a table with the columns child and parent")
+    flags.add_argument(
+        "--levels",
+        metavar="COLUMN,...",
+        help="columns of the log, or of the --taxonomy table, from the items upwards",
+    )
+
+
+def load_taxonomy(args: argparse.Namespace) -> "Taxonomy | None":
+    if args.taxonomy is None and args.levels is None:
+        return None
+    from gspx.readers.headers import spellings
+    from gspx.taxonomy import Taxonomy
+
+    if args.taxonomy == "-" == args.file:
+        raise InputError("standard input can hold the data or the taxonomy, not both")
+    if args.levels is None:
+        return Taxonomy.read(args.taxonomy)
+    levels = args.levels.split(",")
+    if args.taxonomy is not None:
+        return Taxonomy.from_levels(args.taxonomy, levels)
+    # In the log itself the lowest level is the item column, named or not.
+    if args.item is not None and len(spellings([args.item, levels[0]])) > 1:
+        if len(spellings([args.item, *levels])) == len(spellings(levels)):
+            raise InputError(f"--levels go from the items upwards: start them at {args.item!r}")
+        levels.insert(0, args.item)
+    return Taxonomy.from_levels(_file(args), levels, **_file_options(args))
+
+
+def _file(args: argparse.Namespace) -> "File":
+    """The input. It is kept if --levels needs it too, since a pipe can be read only once."""
+    from gspx.readers.files import open_file
+
+    file = open_file(getattr(args, "opened_file", args.file))
+    if getattr(args, "levels", None):
+        args.opened_file = file
+    return file
+
+
+def _file_options(args: argparse.Namespace) -> dict[str, Any]:
+    separator = "\t" if args.separator == r"\t" else args.separator
+    return {
+        "format": args.input_format,
+        "separator": separator,
+        "sheet": args.sheet,
+        "encoding": args.encoding,
+    }

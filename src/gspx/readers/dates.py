@@ -1,0 +1,177 @@
+"""Dates and datetimes from texts. The order of day and month is proved by the column, never guessed."""
+
+import re
+from typing import Literal, NamedTuple, TypeAlias
+
+import polars as pl
+
+from gspx.errors import InputError
+from gspx.readers.files import first_line
+from gspx.readers.frames import POLARS_ERRORS
+
+_CLOCK = (
+    r"\d\d?:\d\d(?P<seconds>:\d\d(?:\.\d+)?)?(?P<half> ?[AP]M)?"
+    r"(?P<zone> ?(?:Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d(?::?\d\d)?))?"
+)
+_FIELD = r"\d{4}|\d\d?|[a-z]{3,9}"
+_DATE = re.compile(
+    rf"(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    rf"(?P<a>{_FIELD})(?P<ab>[-/.]|\.? )(?P<b>{_FIELD})(?P<bc>[-/.]|[.,]? )(?P<c>\d{{4}}|\d\d?)"
+    rf"(?:(?P<gap>[T:_]|,? ){_CLOCK})?",
+    re.IGNORECASE | re.ASCII,
+)
+_TIME_OF_DAY = re.compile(_CLOCK, re.IGNORECASE | re.ASCII)
+_Unit: TypeAlias = Literal["us", "ns"]
+_ORDERS = ("dmy", "mdy", "ymd")
+_REMEDY = "correct it, or set time_format (--time-format) to a pattern such as '%d/%m/%Y %H:%M'"
+
+
+class BadTime(Exception):
+    """A time that cannot be read, and its index."""
+
+    def __init__(self, index: int, message: str) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+class _Reading(NamedTuple):
+    dates: pl.Series  # null from the first text that could not be read, at the latest
+    layouts: list[str]
+    failure: int | None
+
+
+def refuse(values: pl.Series, bad: pl.Series, message: str) -> None:
+    """Raise for the first bad value, which takes the place of {value} in the message."""
+    if bad.any():
+        index = bad.arg_true()[0]
+        raise BadTime(index, message.replace("{value}", f"{values[index]!r:.60}"))
+
+
+def read_dates(texts: pl.Series, time_format: str | None) -> tuple[pl.Series, str]:
+    """The dates, datetimes or times of day that the texts spell, and the layouts that they had."""
+    if time_format is not None:
+        return _with_format(texts, time_format), time_format
+    if texts.str.contains(r"[^!-~ ]|  |:\d\d,\d").any():
+        texts = texts.str.replace_all(r"\s+", " ").str.replace(r"(:\d\d),(\d)", "${1}.${2}")
+    readings = [_read(texts, _ORDERS[0])]
+    if readings[0].failure is not None or any(re.search("%d.%m", layout) for layout in readings[0].layouts):
+        readings += [_read(texts, order) for order in _ORDERS[1:]]
+    complete = [reading for reading in readings if reading.failure is None]
+    if not complete:
+        index = max(reading.failure or 0 for reading in readings)
+        alone = any(_read(texts[index : index + 1], order).failure is None for order in _ORDERS)
+        cause = "is not written like the times before it" if alone else "cannot be read as a time"
+        raise BadTime(index, f"{texts[index]!r:.60} {cause}: {_REMEDY}")
+    first, *others = complete
+    for other in others:
+        choices = " or ".join(repr(_as_strptime(reading.layouts[0])) for reading in complete)
+        refuse(
+            texts,
+            first.dates != other.dates,
+            "{value} and all the other dates read in more than one order, such as day-first and "
+            f"month-first: set time_format (--time-format) to {choices}",
+        )
+    return _narrowed(first.dates, first.layouts), " or ".join(map(_as_strptime, first.layouts))
+
+
+def _with_format(texts: pl.Series, time_format: str) -> pl.Series:
+    layout = re.sub(r"%S(\.%f|(?![.,%]))", "%S%.f", time_format).replace("%z", "%#z")
+    if ",%f" in layout:
+        texts, layout = texts.str.replace(r"(:\d\d),(\d)", "${1}.${2}"), layout.replace(",%f", "%.f")
+    if "%f" in layout or "%Z" in layout:
+        raise InputError("time_format takes fractions of a second as .%f, and zones as offsets (%z)")
+    if re.search("%[HI]", layout) and "%M" not in layout:
+        texts, layout = texts + " 00", layout + " %M"
+    try:
+        dates = _parse(texts, layout, _unit(texts))
+    except POLARS_ERRORS as error:
+        raise InputError(f"time_format {time_format!r} cannot be used: {first_line(error)}") from None
+    refuse(texts, dates.is_null(), f"{{value}} does not fit time_format {time_format!r}: correct one of them")
+    return _narrowed(dates, [layout])
+
+
+def _read(texts: pl.Series, order: str) -> _Reading:
+    """Read with the layout of the first text, then with that of the first text left over, and so on."""
+    unit = _unit(texts)
+    dates = pl.repeat(None, len(texts), dtype=pl.Datetime(unit), eager=True)
+    layouts: list[str] = []
+    while dates.has_nulls():
+        pending = dates.is_null().arg_true()
+        layout = _layout(texts[pending[0]], order)
+        if layout is None or layout in layouts or (layouts and _kind(layout) != _kind(layouts[0])):
+            return _Reading(dates, layouts, pending[0])
+        parsed = _parse(texts.gather(pending) if layouts else texts, layout, unit)
+        dates = dates.scatter(pending, parsed) if layouts else parsed
+        layouts.append(layout)
+    return _Reading(dates, layouts, None)
+
+
+def _layout(text: str, order: str) -> str | None:
+    """The pattern of one text. `order` settles what its shape leaves open."""
+    if match := _TIME_OF_DAY.fullmatch(text):
+        # Without seconds, 12:30 could be hours and minutes or minutes and seconds.
+        return _clock_layout(match) if (match["seconds"] or match["half"]) and not match["zone"] else None
+    match = _DATE.fullmatch(text)
+    if match is None:
+        return None
+    fields = match.group("a", "b", "c")
+    if fields[0].isalpha():
+        order = "mdy"
+    elif len(fields[0]) == 4:
+        order = "ymd"
+    elif fields[1].isalpha():
+        order = "dmy"
+    parts = dict(zip(order, fields, strict=True))
+    if len(parts["y"]) not in (2, 4) or len(parts["d"]) > 2:
+        return None
+    codes = {
+        "d": "%d",
+        "m": "%m" if parts["m"].isdigit() else "%b" if len(parts["m"]) == 3 else "%B",
+        "y": "%Y" if len(parts["y"]) == 4 else "%y",
+    }
+    weekday = re.sub("[A-Za-z]+", lambda name: "%a" if len(name[0]) == 3 else "%A", match["weekday"] or "")
+    date = weekday + codes[order[0]] + match["ab"] + codes[order[1]] + match["bc"] + codes[order[2]]
+    return date + match["gap"] + _clock_layout(match) if match["gap"] else date
+
+
+def _clock_layout(match: re.Match[str]) -> str:
+    half = re.sub("[A-Za-z]+", "%p", match["half"] or "")
+    zone = re.sub("[-+].*|[Zz]", "%#z", match["zone"] or "")
+    return ("%I:%M" if half else "%H:%M") + (":%S%.f" if match["seconds"] else "") + half + zone
+
+
+def _parse(texts: pl.Series, layout: str, unit: _Unit) -> pl.Series:
+    """Datetimes with no zone, in UTC if the texts have one; null where a text does not fit."""
+    if _kind(layout) == "time of day":
+        texts, layout = "1970-01-01 " + texts, "%Y-%m-%d " + layout
+    dates = texts.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+    # %Y would take the 24 of 25/02/24 for the year 24, and nanoseconds reach only so far.
+    years = dates.dt.year()
+    fits = years.is_between(1678, 2261) if unit == "ns" else years.is_between(1000, 9999)
+    if unit == "ns":
+        dates = texts.set(~fits.fill_null(False), None).str.to_datetime(layout, time_unit=unit, strict=False)
+    return pl.select(pl.when(fits).then(dates.dt.replace_time_zone(None))).to_series()
+
+
+def _unit(texts: pl.Series) -> _Unit:
+    return "ns" if texts.str.contains(r"\.[0-9]{6}0*[1-9]").any() else "us"
+
+
+def _kind(layout: str) -> str:
+    if not re.search("%[YyGFDxcs+]", layout) and not re.search("%-?[dmbBj]", layout):
+        return "time of day"
+    return "instant" if re.search("%[#:]*z|%[+s]|(?i:UTC|GMT)|Z$", layout) else "local"
+
+
+def _narrowed(dates: pl.Series, layouts: list[str]) -> pl.Series:
+    """The type that the layouts call for."""
+    kind = _kind(layouts[0]) if layouts else "local"
+    if kind == "time of day":
+        return dates.dt.time()
+    if kind == "instant":
+        return dates.dt.replace_time_zone("UTC")
+    return dates if any(re.search("%-?[HIklTRXcr]", layout) for layout in layouts) else dates.dt.date()
+
+
+def _as_strptime(layout: str) -> str:
+    return layout.replace("%.f", "").replace("%#z", "%z")

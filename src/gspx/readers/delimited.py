@@ -1,0 +1,139 @@
+"""CSV and its kin as a table of texts."""
+
+import contextlib
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from gspx.errors import InputError
+from gspx.readers.frames import POLARS_ERRORS, Table
+from gspx.readers.headers import HEADER_ROWS, find_columns, header_score
+
+_SEPARATORS = ",;\t|"
+_SEP_LINE = re.compile(rb'"?sep=([^\n"])"?[,;\t|]*\n', re.IGNORECASE)
+_HEAD_BYTES = 2**18
+_BLOCK_BYTES = 2**18
+
+
+class _Header(NamedTuple):
+    separator: str
+    names: list[str]
+    line: int  # its last line, from 1
+
+
+def read_delimited(text: bytes, wanted: Sequence[Hashable], separator: str | None = None) -> Table:
+    header = _find_header(text, wanted, separator)
+    places = sorted(set(find_columns(header.names, wanted)))
+    frame = _read_regular(text, header)
+    if frame is None:
+        frame = _read_irregular(text, header, places)
+
+    def place(row: int) -> str:
+        return f"line {next(itertools.islice(_records(text, header), row, None))[0]}"
+
+    named = pl.DataFrame({header.names[place]: frame[str(place)] for place in places})
+    source = {"format": "csv", "separator": repr(header.separator), "header": f"line {header.line}"}
+    return Table(named, place, typed=True, source=source)
+
+
+def _find_header(text: bytes, wanted: Sequence[Hashable], separator: str | None) -> _Header:
+    """The separator and the line that best give the wanted names."""
+    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
+        raise InputError(f"the separator of a table must be one ASCII character, not {separator!r}")
+    declared = _SEP_LINE.match(text)
+    separators = separator or (declared[1].decode() if declared else _SEPARATORS)
+    lines = text[:_HEAD_BYTES].decode(errors="ignore").split("\n")[:HEADER_ROWS]
+    candidates = []
+    for start, mark in itertools.product(range(bool(declared), len(lines)), separators):
+        # Afresh from each line, since a title may hold a lone quote.
+        reader = csv.reader((line + "\n" for line in lines[start:]), delimiter=mark, skipinitialspace=True)
+        with contextlib.suppress(csv.Error):
+            names = [name.strip() for name in next(reader)]
+            header = _Header(mark, names, start + reader.line_num)
+            score = header_score(names, wanted)
+            if score[0] == len(wanted):
+                return header
+            candidates.append((score, header))
+    return max(candidates, key=lambda pair: pair[0])[1] if candidates else _Header(",", [], 1)
+
+
+def _read_regular(text: bytes, header: _Header) -> pl.DataFrame | None:
+    """Read at full speed, or return None unless every line is a full row with plain quoting.
+
+    Polars pads short rows without a word and cannot name a line, so the rest is left to the csv module.
+    """
+    mark, width = header.separator, len(header.names)
+    start = 0
+    for _ in range(header.line):
+        start = text.find(b"\n", start) + 1 or len(text)
+    quoted = text.find(b'"', start) >= 0
+    if quoted and re.compile(rb'[\n%s] +"' % re.escape(mark.encode())).search(text, start - 1):
+        return None
+    try:
+        frame = pl.read_csv(
+            text[start:] if header.line > 1 else text,
+            has_header=False,
+            skip_lines=int(header.line == 1),
+            separator=mark,
+            schema={str(place): pl.String for place in range(width)},
+        )
+    except POLARS_ERRORS:
+        return None
+    blank = frame.select(pl.all_horizontal(pl.all().is_null() | (pl.all() == ""))).to_series()
+    rows = frame.height - blank.sum()
+    if blank.head(int(rows)).any():
+        return None
+    frame = frame.head(int(rows))
+    body = np.frombuffer(text, np.uint8)[start:]
+    blocks = range(0, len(body), _BLOCK_BYTES)
+    marks = sum(int(np.count_nonzero(body[at : at + _BLOCK_BYTES] == ord(mark))) for at in blocks)
+    if quoted:
+        marks -= sum(frame.select(pl.all().str.count_matches(mark, literal=True).sum()).row(0))
+    return frame if marks == rows * (width - 1) else None
+
+
+def _read_irregular(text: bytes, header: _Header, places: list[int]) -> pl.DataFrame:
+    named = max(place for place, name in enumerate(header.names) if name) + 1
+    # Some programs end each row with a separator but not the header, or the other way round.
+    sample = [row for _, row in itertools.islice(_records(text, header), HEADER_ROWS)]
+    widths = Counter(len(row) for row in sample if len(row) >= named)
+    width = max(widths, key=lambda n: (widths[n], n == len(header.names)), default=len(header.names))
+    columns: list[list[str]] = [[] for _ in places]
+    for line, row in _records(text, header):
+        if len(row) != width or "".join(row[len(header.names) :]).strip():
+            remedy = (
+                "fill in the rest; the file may be truncated"
+                if len(row) < max(named, min(width, len(header.names)))
+                else f"put quotes around values that hold {header.separator!r}"
+            )
+            expected = len(header.names) if len(row) != len(header.names) else width
+            raise InputError(f"line {line} has {len(row)} fields, not {expected}: {remedy}")
+        for column, place in zip(columns, places, strict=True):
+            column.append(row[place])
+    return pl.DataFrame(columns, {str(place): pl.String for place in places}, orient="col")
+
+
+def _records(text: bytes, header: _Header) -> Iterator[tuple[int, list[str]]]:
+    """The rows under the header that hold anything, each with the line where it starts."""
+    mark = re.escape(header.separator.encode())
+    lines = io.TextIOWrapper(io.BytesIO(re.sub(rb'" +(?=%s|\n|$)' % mark, b'"', text)), "utf-8", newline="\n")
+    body = itertools.islice(lines, header.line, None)
+    reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True, strict=True)
+    line = header.line + 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                yield line, row
+            line = header.line + reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"line {line} has a quoted value that does not end with its field: "
+            'close the quote, and write quotes inside a value as ""; the file may be truncated'
+        ) from None

@@ -1,0 +1,146 @@
+"""Columns out of pandas, polars, Arrow and DuckDB frames."""
+
+import sys
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from gspx.arrays import Ints
+from gspx.errors import InputError
+from gspx.readers.coding import Coded, code_integers, code_values
+from gspx.readers.files import first_line
+from gspx.readers.headers import find_columns
+
+Cells: TypeAlias = pl.Series | Coded
+POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+
+class Column(NamedTuple):
+    name: Hashable
+    cells: Cells
+    rows: Ints | None = None  # if rows hold lists: the row of each cell; an empty list gives a missing cell
+
+
+def _frame_row(row: int) -> str:
+    return f"row {row} (counting from 0)"
+
+
+@dataclass(frozen=True)
+class Table:
+    """A frame, and what its reader knows about it."""
+
+    frame: Any
+    place: Callable[[int], str] = _frame_row  # where the user finds a row
+    typed: bool = False  # its texts are cells of a text file or a sheet
+    source: Mapping[str, str] = field(default_factory=dict)
+
+
+def columns_of(frame: Any, wanted: Sequence[Hashable]) -> list[Column]:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(frame, pandas.DataFrame):
+        names = list(frame.columns)
+        return [_from_pandas(frame[names[place]]) for place in find_columns(names, wanted)]
+    if not isinstance(frame, pl.DataFrame):
+        frame = _to_polars(frame, wanted)
+    return [_from_polars(frame.to_series(place)) for place in find_columns(frame.columns, wanted)]
+
+
+def coded(cells: Cells) -> Coded:
+    if isinstance(cells, Coded):
+        return cells
+    if cells.dtype.is_float():
+        cells = cells.fill_nan(None)
+    if cells.has_nulls():
+        filled = coded(cells.drop_nulls()) if cells.null_count() < len(cells) else code_values([])
+        padded = np.full(len(cells), len(filled.values), np.int32)
+        padded[cells.is_not_null().to_numpy()] = filled.codes
+        return Coded(padded, [*filled.values, None])
+    if cells.dtype.is_integer() and "128" not in str(cells.dtype):
+        return code_integers(cells.to_numpy())
+    if cells.dtype in (pl.String, pl.Categorical, pl.Enum):
+        codes, texts = code_texts(cells)
+        return Coded(codes, texts.to_list())
+    if cells.dtype.is_nested():
+        raise InputError(f"the column {cells.name!r} holds {cells.dtype}: give it plain texts or numbers")
+    try:
+        return code_values(cells.to_list())
+    except TypeError:
+        raise _unhashable(cells.name) from None
+
+
+def code_texts(cells: pl.Series) -> tuple[Ints, pl.Series]:
+    """Codes for a column of texts with no nulls, and the distinct texts."""
+    if cells.dtype != pl.Enum:
+        cells = cells.cast(pl.Enum(cells.unique().cast(pl.String).sort()))
+    assert isinstance(cells.dtype, pl.Enum)
+    return cells.to_physical().to_numpy(), cells.dtype.categories
+
+
+def _to_polars(frame: Any, wanted: Sequence[Hashable]) -> pl.DataFrame:
+    """Only the wanted columns are computed or converted."""
+    import narwhals.stable.v2 as nw
+
+    wrapped = nw.from_native(frame, pass_through=True)
+    known = isinstance(wrapped, nw.DataFrame | nw.LazyFrame)
+    if not known and not hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "__arrow_c_array__"):
+        raise InputError(
+            f"expected a pandas, polars, Arrow or DuckDB frame, not {type(frame).__name__}: "
+            "files go to gspx.read, and lists to Database.from_sequences"
+        )
+    try:
+        if not known:
+            return pl.DataFrame(frame)
+        names = wrapped.collect_schema().names()
+        chosen = wrapped.select(*{names[place] for place in find_columns(names, wanted)})
+        result: pl.DataFrame = (chosen.collect() if isinstance(chosen, nw.LazyFrame) else chosen).to_polars()
+    except (*POLARS_ERRORS, nw.exceptions.NarwhalsError) as error:
+        raise InputError(f"the frame cannot be read: {first_line(error)}") from error
+    return result
+
+
+def _from_polars(series: pl.Series) -> Column:
+    if series.dtype == pl.Array:
+        series = series.arr.to_list()
+    if series.dtype != pl.List:
+        return Column(series.name, series)
+    lengths = series.list.len().fill_null(0)
+    rows = np.arange(len(series)).repeat(lengths.clip(1).to_numpy())
+    # Versions of polars differ on what an empty list explodes into; a list of one null is safe.
+    blank = pl.lit([None], series.dtype)
+    filled = pl.select(pl.when(lengths > 0).then(series).otherwise(blank)).to_series()
+    return Column(series.name, filled.explode().alias(series.name).head(len(rows)), rows)
+
+
+def _from_pandas(series: Any) -> Column:
+    """Not through Arrow, which pandas may lack, and which refuses columns of mixed types."""
+    name, kind, rows = series.name, series.dtype.kind, None
+    if kind == "M" and getattr(series.dtype, "tz", None):
+        instants = pl.Series(str(name), _polars_unit(series.dt.tz_convert(None).to_numpy()))
+        return Column(name, instants.dt.replace_time_zone("UTC"))
+    if isinstance(series.dtype, np.dtype) and kind in "iufMm":
+        return Column(name, pl.Series(str(name), _polars_unit(series.to_numpy())))
+    if series.dtype == object or "list" in series.dtype.name:
+        length, series = len(series), series.reset_index(drop=True).explode()
+        rows = series.index.to_numpy() if len(series) > length else None
+    try:
+        codes, distinct = series.factorize()
+    except (TypeError, NotImplementedError):
+        raise _unhashable(name) from None
+    values = [
+        value.item() if isinstance(value, np.number | np.str_) else value for value in distinct.tolist()
+    ]
+    if codes.min(initial=0) < 0:
+        codes, values = codes + 1, [None, *values]
+    return Column(name, Coded(codes, values), rows)
+
+
+def _polars_unit(values: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+    """Polars has no unit of seconds."""
+    return values.astype(values.dtype.str.replace("[s]", "[ms]"), copy=False)
+
+
+def _unhashable(name: Hashable) -> InputError:
+    return InputError(f"the column {name!r} holds nested values: give it plain texts or numbers")

@@ -1,0 +1,111 @@
+"""JSON and JSON Lines: objects are the rows of a table, and lists are sequences."""
+
+import json
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from gspx.errors import InputError
+from gspx.readers.events import Events
+from gspx.readers.headers import find_columns, spellings
+from gspx.readers.nested import from_nested
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from gspx.readers.frames import Table
+
+_SPACE = re.compile(r"\s*")
+
+
+def holds_objects(text: bytes) -> bool:
+    return re.match(rb"\s*\[?\s*\{", text) is not None
+
+
+def read_json_sequences(text: bytes, lines: bool) -> Events:
+    """One list of sequences or, with `lines`, one sequence after another."""
+    values = [value for _, value in _values(text.decode(), json.JSONDecoder())]
+    events = from_nested(values if lines or len(values) != 1 else values[0])
+    if None in events.labels:
+        raise InputError("an item is null: drop it or give it a name")
+    return events
+
+
+def read_json_table(text: bytes, wanted: Sequence[Hashable], format: str) -> "Table":
+    """Objects one after another, or in one list. Decimals stay as typed."""
+    import polars as pl
+
+    from gspx.readers.frames import Table
+
+    document = text.decode()
+    records, place = _records(document)
+    shapes = dict.fromkeys(map(tuple, records))
+    keys = list({key: None for shape in shapes for key in shape})
+    if not keys:
+        raise InputError("the file holds no rows: export it again")
+    # Each object names its own keys, so one column can come in several spellings.
+    columns = spellings(keys)
+    if any(len(spellings(shape)) < len(shape) for shape in shapes):
+        columns = {key: [key] for key in keys}  # side by side in one object, they are different columns
+    names = list(columns)
+    frame = {}
+    for name in (names[found] for found in find_columns(names, wanted)):
+        values = [record.get(name) for record in records]
+        for other in columns[name][1:]:
+            values = [
+                r.get(other) if value is None else value for value, r in zip(values, records, strict=True)
+            ]
+        frame[name] = _series(name, values, place)
+    return Table(pl.DataFrame(frame), place, typed=True, source={"format": format})
+
+
+def _records(document: str) -> tuple[list[dict[str, Any]], Callable[[int], str]]:
+    decoder = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
+    starts, records = [], []
+    for start, value in _values(document, decoder):
+        starts.append(start)
+        records.append(value)
+    listed = len(records) == 1 and isinstance(records[0], list)
+
+    def place(row: int) -> str:
+        return f"object {row + 1}" if listed else f"line {document.count(chr(10), 0, starts[row]) + 1}"
+
+    records = records[0] if listed else records
+    for row, record in enumerate(records):
+        if not isinstance(record, dict):
+            raise InputError(f"{place(row)} holds {record!r:.40}: write each row as an object, in braces")
+    return records, place
+
+
+def _values(document: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+    """Each top-level value, and where it starts."""
+    end = 0
+    while (space := _SPACE.match(document, end)) and (start := space.end()) < len(document):
+        try:
+            value, end = decoder.raw_decode(document, start)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"line {error.lineno}, column {error.colno} is not valid JSON ({error.msg}): "
+                "correct it; the file may be truncated"
+            ) from None
+        except (RecursionError, ValueError):
+            raise InputError("the JSON is nested too deeply or holds a number too long to read") from None
+        yield start, value
+
+
+def _series(name: str, values: list[Any], place: Callable[[int], str]) -> "pl.Series":
+    """Integers if all values are, else texts: 7 and "7" are one id."""
+    import polars as pl
+
+    lists = list in map(type, values)
+    rows = [value if type(value) is list else [value] for value in values] if lists else [values]
+    kinds = {kind for row in rows for kind in map(type, row)} - {type(None)}
+    if kinds & {list, dict}:
+        for row, value in enumerate(values):
+            if any(isinstance(part, list | dict) for part in (value if type(value) is list else [value])):
+                raise InputError(f"{place(row)} has nested values under {name!r}: give it texts or numbers")
+    integers = kinds == {int} and all(-(2**63) <= (value or 0) < 2**63 for row in rows for value in row)
+    if not integers and kinds != {str}:
+        rows = [[v if v is None or type(v) is str else json.dumps(v) for v in row] for row in rows]
+    dtype = pl.Int64 if integers else pl.String
+    return pl.Series(rows, dtype=pl.List(dtype)) if lists else pl.Series(rows[0], dtype=dtype)

@@ -1,0 +1,184 @@
+"""A column of times as ticks: native times as they are, and texts as numbers or dates."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from gspx.arrays import Int64s, Ints
+from gspx.clock import MAX_TICK, Clock, decimal_ticks, ticks_of
+from gspx.errors import InputError
+from gspx.readers.coding import Coded
+from gspx.readers.dates import BadTime as BadTime
+from gspx.readers.dates import read_dates, refuse
+from gspx.readers.frames import Cells, code_texts
+
+_EPOCH_DECIMALS = {"epoch": 0, "%s": 0, "epoch-ms": 3, "epoch-us": 6, "epoch-ns": 9}
+_EXCEL_1970 = 25569
+_DECIMAL_MARKS = {"decimal-point": ".", "decimal-comma": ","}
+_NAMED_FORMATS = [*_EPOCH_DECIMALS, "excel", *_DECIMAL_MARKS]
+_SPACES = " \u00a0\u202f'"  # between groups of digits
+_MISSING = "the time is missing: fill it in, or drop the row"
+
+
+class Times(NamedTuple):
+    ticks: Int64s
+    clock: Clock
+    layout: str = ""  # how texts or numbers were read as times
+
+
+def read_times(cells: Cells, rows: Ints | None, time_format: str | None) -> Times:
+    """The times of `rows`, or of all rows. A `BadTime` gives its index among these."""
+    if time_format is not None and "%" not in str(time_format) and time_format not in _NAMED_FORMATS:
+        raise InputError(
+            f"time_format must be a pattern such as '%d/%m/%Y %H:%M' or one of {', '.join(_NAMED_FORMATS)}; "
+            f"not {time_format!r}"
+        )
+    if isinstance(cells, Coded):
+        return _from_values(cells if rows is None else cells.take(rows), time_format)
+    series = cells if rows is None else cells.gather(rows)
+    if series.is_empty() and not series.dtype.is_temporal():
+        return Times(np.zeros(0, np.int64), Clock("number"))
+    if series.dtype.is_float():
+        refuse(series, series.is_infinite(), "{value} is not a time: correct it, or drop the row")
+        series = series.fill_nan(None)
+    if series.has_nulls():
+        refuse(series, series.is_null(), _MISSING)
+    if series.dtype.is_temporal():
+        if time_format is not None:
+            raise InputError("the time column already holds dates or times: leave out time_format")
+        return _from_temporal(series)
+    if series.dtype == pl.Object:
+        return Times(*ticks_of(series.to_list()))
+    if not series.dtype.is_numeric() and series.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        raise InputError(f"the time column holds {series.dtype}: give it numbers, dates or datetimes")
+    native = series.dtype.is_numeric() and not series.dtype.is_decimal() and "128" not in str(series.dtype)
+    if native and time_format in (None, *_EPOCH_DECIMALS, "excel"):
+        return _counted(Times(*ticks_of(series.to_numpy())), time_format)
+    if series.dtype.is_numeric():
+        series = series.cast(pl.String).str.strip_suffix(".0")
+    if _repeats(series):
+        return _spread(*code_texts(series), time_format)
+    return _from_texts(series.cast(pl.String), time_format)
+
+
+def _repeats(series: pl.Series) -> bool:
+    """Whether it pays to parse each distinct text just once."""
+    sample = series.gather_every(len(series) // 2000 + 1)
+    return sample.n_unique() < 0.9 * len(sample)
+
+
+def _spread(codes: Ints, distinct: pl.Series, time_format: str | None) -> Times:
+    """Read distinct times, and give each row its own."""
+    try:
+        times = _from_texts(distinct, time_format)
+    except BadTime:
+        # Again in the order of the rows, to blame the right one.
+        return _from_texts(distinct.gather(codes), time_format)
+    return times._replace(ticks=times.ticks.take(codes))
+
+
+def _from_values(cells: Coded, time_format: str | None) -> Times:
+    missing = cells.missing()
+    if missing.any():
+        raise BadTime(int(missing.argmax()), _MISSING)
+    codes, values = cells.ranked()
+    if time_format is not None or any(isinstance(value, str) for value in values):
+        return _spread(codes, pl.Series(list(map(str, values)), dtype=pl.String), time_format)
+    ticks, clock = ticks_of(values)
+    return Times(ticks.take(codes), clock)
+
+
+def _from_temporal(series: pl.Series) -> Times:
+    ticks = series.to_physical().to_numpy().astype(np.int64, copy=False)
+    if series.dtype == pl.Date:
+        return Times(ticks, Clock("date"))
+    decimals = {"ms": 3, "us": 6, "ns": 9}[getattr(series.dtype, "time_unit", "ns")]
+    if isinstance(series.dtype, pl.Datetime):
+        return Times(ticks, Clock("datetime", decimals, series.dtype.time_zone is not None))
+    return Times(ticks, Clock("duration", decimals))
+
+
+def _from_texts(texts: pl.Series, time_format: str | None) -> Times:
+    texts = texts.str.strip_chars()
+    refuse(texts, texts == "", _MISSING)
+    if time_format in _NAMED_FORMATS or (time_format is None and _mostly_numbers(texts)):
+        return _counted(_from_numerals(texts, _DECIMAL_MARKS.get(time_format or "")), time_format)
+    dates, layout = read_dates(texts, time_format)
+    return _from_temporal(dates)._replace(layout=layout)
+
+
+def _numeral(mark: str) -> str:
+    """The pattern of a number with this decimal mark."""
+    point, between = re.escape(mark), _SPACES + ("," if mark == "." else ".")
+    whole = f"[0-9]+|[1-9][0-9]{{0,2}}(?:[{between}][0-9]{{3}})+"
+    return f"^[-+\u2212]?(?:(?:{whole})(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]{{1,3}})?$"
+
+
+def _mostly_numbers(texts: pl.Series) -> bool:
+    sample = texts.head(100)
+    return 2 * sample.str.contains(f"{_numeral('.')}|{_numeral(',')}").sum() > len(sample)
+
+
+def _from_numerals(texts: pl.Series, mark: str | None) -> Times:
+    if mark is None:
+        integers = texts.cast(pl.Int64, strict=False)
+        if not integers.has_nulls():
+            return Times(integers.to_numpy(), Clock("number"))
+        mark = _decimal_mark(texts)
+    refuse(texts, ~texts.str.contains(_numeral(mark)), "{value} is not a number: correct it, or drop the row")
+    plain = texts.str.replace_all(f"[^-+\u22120-9eE{mark}]", "").str.replace_many([",", "\u2212"], [".", "-"])
+    floats = plain.cast(pl.Float64)
+    refuse(texts, floats.abs() > float(MAX_TICK), "{value} does not fit in 64 bits: use a coarser unit")
+    # A float keeps 15 digits as they were typed.
+    short = (plain.str.len_bytes() <= 15).all()
+    ticks, clock = ticks_of(floats.to_numpy()) if short else decimal_ticks(plain.to_list())
+    return Times(ticks, clock, "decimal-comma" if mark == "," else "")
+
+
+def _decimal_mark(texts: pl.Series) -> str:
+    point, comma = (texts.str.contains(_numeral(mark)) for mark in ".,")
+    if not (point.all() and comma.all()):
+        return "." if point.sum() >= comma.sum() else ","
+    # Every mark has three digits after it. Points on all values are plain fixed decimals.
+    marked = texts.str.contains("[.,]")
+    if not (marked.all() and texts.str.contains(".", literal=True).all()):
+        refuse(
+            texts,
+            marked,
+            "the mark in {value} may set off decimals or thousands: "
+            "set time_format (--time-format) to decimal-point or decimal-comma",
+        )
+    return "."
+
+
+def _counted(numbers: Times, time_format: str | None) -> Times:
+    """Numbers as the dates that they count up to, if `time_format` says that they do."""
+    ticks, decimals = numbers.ticks, numbers.clock.decimals
+    if time_format == "excel":
+        if not decimals:
+            return Times(ticks - _EXCEL_1970, Clock("date"), time_format)
+        # Excel itself keeps milliseconds.
+        ticks = _rescaled(ticks / 10.0**decimals - _EXCEL_1970, 86_400_000)
+        return Times(ticks, Clock("datetime", 3), time_format)
+    if time_format not in _EPOCH_DECIMALS:
+        return numbers
+    decimals += _EPOCH_DECIMALS[time_format]
+    unit = min(9, decimals + -decimals % 3)
+    ticks = (
+        _rescaled(ticks, 10 ** (unit - decimals))
+        if unit >= decimals
+        else ticks // 10 ** min(18, decimals - unit)
+    )
+    return Times(ticks, Clock("datetime", unit, utc=True), time_format)
+
+
+def _rescaled(values: np.ndarray[Any, Any], factor: int) -> Int64s:
+    beyond = np.abs(values) > MAX_TICK // factor
+    if beyond.any():
+        raise BadTime(
+            int(beyond.argmax()), "the time is too far from 1970: check time_format (--time-format)"
+        )
+    scaled: Int64s = (values * factor).round().astype(np.int64)
+    return scaled
