@@ -26,13 +26,13 @@ extensions = cythonize(
         for source in sorted(Path("src").rglob("*.pyx"))
     ],
     build_dir="build/checked" if CHECKED else "build/fast",
-    include_path=["src"],
     compiler_directives={
         "language_level": 3,
         "boundscheck": CHECKED,
         "initializedcheck": CHECKED,
         "wraparound": False,
         "cdivision": True,
+        "show_performance_hints": False,
     },
 )
 for extension in extensions:

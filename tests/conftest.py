@@ -17,3 +17,8 @@ def shared():
         pytest.skip("GSPX_DATA is not set")
     folder = Path(os.environ["GSPX_DATA"]).resolve()
     return folder if (folder / "workloads.json").exists() else folder.parent
+
+
+@pytest.fixture(params=["auto", "hashtree", "python"])
+def backend(request):
+    return request.param

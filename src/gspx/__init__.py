@@ -7,10 +7,15 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gspx.api import contains as contains
+    from gspx.api import count as count
+    from gspx.api import mine as mine
     from gspx.database import Database as Database
     from gspx.errors import InputError as InputError
     from gspx.errors import LimitError as LimitError
     from gspx.reading import read as read
+    from gspx.patterns import Patterns as Patterns
+    from gspx.results.spelling import Pattern as Pattern
     from gspx.taxonomy import Taxonomy as Taxonomy
 
 __version__ = "0.1.0"
@@ -21,6 +26,11 @@ _HOMES = {
     "LimitError": "errors",
     "Taxonomy": "taxonomy",
     "read": "reading",
+    "Pattern": "results.spelling",
+    "Patterns": "patterns",
+    "contains": "api",
+    "count": "api",
+    "mine": "api",
 }
 __all__ = sorted(_HOMES)
 

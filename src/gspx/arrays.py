@@ -1,5 +1,6 @@
 """Array types, and helpers for ragged arrays: flat values cut into rows by offsets."""
 
+import itertools
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -51,3 +52,17 @@ def frozen(array: NDArray[Any]) -> NDArray[Any]:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def balanced_slices(work: Ints, count: int, at_least: int, at_most: int = 2**62) -> list[slice]:
+    """Cut tasks into about `count` runs of equal work, within bounds on the work of a run.
+
+    >>> balanced_slices(np.array([4, 1, 1, 1, 1]), 2, at_least=1)
+    [slice(0, 1, None), slice(1, 5, None)]
+    """
+    total = int(work.sum())
+    size = min(max(-(-total // count), at_least), at_most)
+    if total <= size:
+        return [slice(0, len(work))]
+    cuts = np.unique(work.cumsum().searchsorted(np.arange(size, total, size)) + 1).tolist()
+    return [slice(lo, hi) for lo, hi in itertools.pairwise([0, *cuts, len(work)]) if lo < hi]

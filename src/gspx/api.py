@@ -1,0 +1,126 @@
+"""`mine`, `count` and `contains`."""
+
+from collections.abc import Iterable
+from typing import Any, Unpack
+
+import numpy as np
+
+from gspx.arrays import Int64s
+from gspx.budget import Budget
+from gspx.constraints import ConstraintOptions, Constraints
+from gspx.counting import Backend, counter_type
+from gspx.database import Database, Ties, as_database
+from gspx.errors import LimitError
+from gspx.matching import Matcher
+from gspx.mining.search import search
+from gspx.options import MiningOptions, Plan, check_names
+from gspx.patterns import Patterns
+from gspx.preparing import around, time_limits, with_ancestors
+from gspx.query import SupportLike
+from gspx.results.encoding import encode
+from gspx.results.table import PatternTable
+
+
+def mine(
+    db: Database | Iterable[Any], min_support: SupportLike | None = None, **options: Unpack[MiningOptions]
+) -> Patterns:
+    """Find the patterns that at least `min_support` sequences hold: a count, or a share such as 0.01 or "1%".
+
+    >>> mine([["a", "b", "c"], ["a", "c"], ["b"]], min_support=2).to_dict()
+    {(('a',),): 2, (('b',),): 2, (('c',),): 2, (('a',), ('c',)): 2}
+
+    Constraints:
+        min_gap: an element starts more than this after the one before it ends.
+        max_gap: an element ends at most this after the one before it starts.
+        window: the items of one element may be spread over this much time.
+        max_span: the whole pattern lies within this much time.
+        taxonomy: a mapping of item to parents, a `Taxonomy`, or the path of a child,parent table.
+    Shape:
+        min_items, max_items, max_elements, max_element_size.
+    Filters, each an item or a list of items:
+        exclude: these and their descendants are taken out of the data.
+        include: a pattern holds all of these.
+        starts_with, ends_with: its first, or last, element holds one of these.
+    Condensing:
+        closed: only patterns that no other covers with the same support.
+        maximal: only patterns that no other frequent one covers.
+        top_k: only the first k. `min_support` may then be left out.
+    Running:
+        backend: "auto", "hashtree" or "python". All give the same result.
+        n_jobs: the number of threads; by default, all usable cores.
+        progress: a function to call with the statistics of each level, or True to show them on a terminal.
+    Limits, each raising `LimitError`:
+        max_patterns: how many patterns may be frequent; 10,000,000 by default.
+        memory_limit: bytes, or a size such as "2GB"; by default half of what is available.
+        timeout: seconds, or a duration.
+    """
+    plan = Plan.parse("mine", min_support, options)
+    constraints, query, budget = plan.constraints, plan.query, plan.budget
+    kind, db = counter_type(plan.backend), as_database(db)
+    limits = time_limits(db, constraints)
+
+    def mend(found: Patterns) -> Patterns:
+        """The supports that rules need must come from the whole data."""
+        if part is not whole and len(found):
+            front, back = (split[found.nodes] for split in found.trie.splits())
+            nodes = np.setdiff1d(np.concatenate([front[front >= 0], back]), found.nodes)
+            matcher = Matcher(
+                db, found.trie, nodes, found.labels, constraints, budget.unlimited(), plan.backend
+            )
+            found.trie.support[nodes] = matcher.supports()
+        return found
+
+    whole = part = db
+    try:
+        whole = part = with_ancestors(db, constraints, budget)
+        # A cover or a window may reach past the item that a pattern starts or ends with.
+        trim = not query.condenses and limits.window is None
+        part = around(whole, query.include, query.starts_with, query.ends_with, trim)
+        with plan.reporting() as progress:
+            return mend(search(Patterns, kind(part, limits, budget), constraints, query, budget, progress))
+    except LimitError as error:
+        error.partial = Patterns.empty(len(db), constraints) if error.partial is None else mend(error.partial)
+        raise
+
+
+def count(
+    db: Database | Iterable[Any],
+    patterns: Iterable[Any],
+    *,
+    backend: Backend = "auto",
+    n_jobs: int | None = None,
+    **constraints: Unpack[ConstraintOptions],
+) -> Int64s:
+    """The support of each pattern. A mined result brings its own constraints; those given here override them.
+
+    >>> count([["a", "b"], ["b", "a"]], [["a", "b"], ["b"], ["z"]]).tolist()
+    [1, 2, 0]
+    """
+    check_names("count", constraints, ConstraintOptions.__annotations__)
+    if isinstance(patterns, PatternTable):
+        trie, nodes, labels = patterns.trie, patterns.nodes, list(patterns.labels)
+        constraints = {**patterns.constraints.options(), **constraints}  # type: ignore[typeddict-item]
+    else:
+        trie, nodes, labels = encode(patterns)
+    return Matcher(
+        as_database(db), trie, nodes, labels, Constraints.parse(constraints), Budget(n_jobs), backend
+    ).supports()
+
+
+def contains(
+    sequence: Iterable[Any],
+    pattern: Iterable[Any],
+    times: Iterable[Any] | None = None,
+    *,
+    ties: Ties = "merge",
+    backend: Backend = "auto",
+    **constraints: Unpack[ConstraintOptions],
+) -> bool:
+    """Whether one sequence holds one pattern.
+
+    >>> contains(["a", "x", "b"], ["a", "b"], max_gap=1)
+    False
+    """
+    check_names("contains", constraints, ConstraintOptions.__annotations__)
+    db = Database.from_sequences([sequence], None if times is None else [times], ties=ties)
+    return bool(count(db, [pattern], backend=backend, n_jobs=1, **constraints)[0])

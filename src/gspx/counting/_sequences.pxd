@@ -1,0 +1,36 @@
+cimport cython
+from libc.stdint cimport int32_t, int64_t
+
+
+@cython.final
+cdef class Pulse:
+    cdef object check  # Python code: it runs signal handlers, and raises to stop the kernel
+    cdef int64_t work  # steps since it was last called
+
+    cdef int call(self) except -1 nogil
+
+
+cdef inline int beat(Pulse pulse, int64_t work) except -1 nogil:
+    pulse.work += work
+    return pulse.call() if pulse.work > 4000000 else 0
+
+
+@cython.final
+cdef class Sequences:
+    # A position is a transaction that still holds an item, numbered through all sequences.
+    cdef readonly Py_ssize_t n_items, n_events, n_positions, n_sequences
+    cdef int32_t[::1] items    # the distinct items of each position
+    cdef int32_t[::1] offsets  # position -> where its items start
+    cdef int32_t[::1] starts   # sequence -> its first position
+    cdef int32_t[::1] owner    # position -> its sequence
+    cdef int32_t[::1] origin   # position -> its transaction in the Database
+
+    # The time limits, as the first position beyond each. All rise with the position, within its sequence.
+    cdef const int32_t[::1] after       # of min_gap: where the next element may start
+    cdef const int32_t[::1] reach       # of max_gap and max_span: the next element ends before it
+    cdef const int32_t[::1] span        # of max_span: a match that starts here ends before it
+    cdef const int32_t[::1] window_end  # of window: an element that starts here ends before it
+
+    # Whether min_gap, max_gap, max_span and window make any difference to this data.
+    cdef readonly bint delayed, gapped, spanned, windowed
+    cdef readonly bint baskets  # whether an element of several items can occur

@@ -1,0 +1,21 @@
+from collections.abc import Callable
+
+from gspx.arrays import Int32s
+from gspx.constraints import TimeLimits
+from gspx.database import Database
+
+def item_supports(db: Database, check: Callable[[], None]) -> Int32s: ...
+
+class Sequences:
+    n_items: int
+    n_events: int
+    n_positions: int
+    n_sequences: int
+    delayed: bool
+    gapped: bool
+    spanned: bool
+    windowed: bool
+    baskets: bool
+    def __init__(
+        self, db: Database, codes: Int32s, n_items: int, limits: TimeLimits, check: Callable[[], None]
+    ) -> None: ...

@@ -1,0 +1,124 @@
+"""The kernels' copy of a Database: only the wanted items, and time limits turned into positions."""
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+import numpy as np
+
+
+@cython.final
+cdef class Pulse:
+    """Lets a long loop be interrupted."""
+
+    def __init__(self, check):
+        self.check = check
+
+    cdef int call(self) except -1 nogil:
+        self.work = 0
+        with gil:
+            self.check()
+        return 0
+
+
+# A Database may share its arrays with the caller, so the two loops that read one check their bounds.
+@cython.boundscheck(True)
+def item_supports(db, check):
+    cdef const int32_t[::1] items = db.items
+    cdef const int64_t[::1] transactions = db.transaction_offsets
+    cdef const int64_t[::1] sequences = db.sequence_offsets
+    supports = np.zeros(len(db.labels), np.int32)
+    cdef int32_t[::1] counts = supports
+    cdef int32_t[::1] seen_in = np.zeros(len(db.labels), np.int32)
+    cdef Pulse pulse = Pulse(check)
+    cdef Py_ssize_t sequence, event, item, lo, hi
+    with nogil:
+        for sequence in range(1, sequences.shape[0]):
+            lo, hi = transactions[sequences[sequence - 1]], transactions[sequences[sequence]]
+            for event in range(lo, hi):
+                item = items[event]
+                counts[item] += seen_in[item] != sequence
+                seen_in[item] = sequence
+            beat(pulse, hi - lo + 1)
+    return supports
+
+
+@cython.final
+cdef class Sequences:
+    """`codes` maps the database's items to 0 .. n_items - 1, or to -1 to drop them."""
+
+    def __init__(self, db, const int32_t[::1] codes, Py_ssize_t n_items, limits, check):
+        cdef Pulse pulse = Pulse(check)
+        self.n_items = n_items
+        self.n_sequences = len(db)
+        recode(self, db, codes, pulse)
+
+        adjacent = np.arange(1, self.n_positions + 1, dtype=np.int32)
+        stops = np.asarray(self.starts)[1:].take(np.asarray(self.owner)[:self.n_positions])
+
+        def horizons(limit, unlimited):
+            if limit is None:
+                return unlimited
+            found = horizons_of(self, db.times, limit, stops, pulse)
+            return unlimited if np.array_equal(found, unlimited) else found
+
+        after = horizons(limits.min_gap, adjacent)
+        span = horizons(limits.max_span, stops)
+        reach = np.minimum(horizons(limits.max_gap, span), span) if limits.max_gap is not None else span
+        window_end = np.minimum(horizons(limits.window, span), span) if limits.window is not None else adjacent
+        self.after, self.reach, self.span, self.window_end = after, reach, span, window_end
+        self.delayed = after is not adjacent
+        self.spanned = span is not stops
+        self.gapped = reach is not span and not np.array_equal(reach, span)
+        self.windowed = window_end is not adjacent and not np.array_equal(window_end, adjacent)
+        self.baskets = self.windowed or self.n_events > self.n_positions
+
+
+@cython.boundscheck(True)
+cdef int recode(Sequences self, db, const int32_t[::1] codes, Pulse pulse) except -1:
+    cdef const int32_t[::1] source = db.items
+    cdef const int64_t[::1] transactions = db.transaction_offsets
+    cdef const int64_t[::1] sequences = db.sequence_offsets
+    # Each has room for one entry more: entries are written first and kept by moving on.
+    cdef int32_t[::1] items = np.empty(source.shape[0] + 1, np.int32)
+    cdef int32_t[::1] offsets = np.zeros(transactions.shape[0] + 1, np.int32)
+    cdef int32_t[::1] owner = np.empty(transactions.shape[0], np.int32)
+    cdef int32_t[::1] origin = np.empty(transactions.shape[0], np.int32)
+    cdef int32_t[::1] starts = np.zeros(sequences.shape[0], np.int32)
+    cdef int32_t[::1] seen_in = np.full(self.n_items + 1, -1, np.int32)
+    cdef Py_ssize_t sequence, transaction, event, item, before, events = 0, positions = 0
+    with nogil:
+        for sequence in range(self.n_sequences):
+            for transaction in range(sequences[sequence], sequences[sequence + 1]):
+                before = events
+                for event in range(transactions[transaction], transactions[transaction + 1]):
+                    item = codes[source[event]]
+                    items[events] = item
+                    events += (item >= 0) & (seen_in[item + 1] != transaction)
+                    seen_in[item + 1] = transaction
+                owner[positions] = sequence
+                origin[positions] = transaction
+                offsets[positions + 1] = events
+                positions += events > before
+            starts[sequence + 1] = positions
+            beat(pulse, 4 * (transactions[sequences[sequence + 1]] - transactions[sequences[sequence]]) + 1)
+    self.items, self.offsets, self.starts, self.owner, self.origin = items, offsets, starts, owner, origin
+    self.n_events, self.n_positions = events, positions
+    return 0
+
+
+cdef horizons_of(Sequences self, times, uint64_t limit, const int32_t[::1] stops, Pulse pulse):
+    """For each position, the first later one in its sequence that is more than `limit` away."""
+    origin = np.asarray(self.origin)[:self.n_positions]
+    # Unsigned, so that the difference of any two times in order is exact.
+    cdef const uint64_t[::1] ticks = (origin if times is None else times.take(origin)).astype(np.uint64)
+    found = np.empty(self.n_positions, np.int32)
+    cdef int32_t[::1] horizons = found
+    cdef Py_ssize_t position, beyond = 0
+    with nogil:
+        for position in range(self.n_positions):
+            beyond = max(beyond, position + 1)
+            while beyond < stops[position] and ticks[beyond] - ticks[position] <= limit:
+                beyond += 1
+            horizons[position] = beyond
+            beat(pulse, 4)
+    return found

@@ -1,0 +1,1 @@
+"""The level-wise loop: merge, prune, count, select."""

@@ -1,0 +1,113 @@
+"""Rewrites a Database so that counting need not know of taxonomies and filters."""
+
+from collections.abc import Collection, Hashable, Iterable, Sequence
+
+import numpy as np
+
+from gspx.arrays import Flags, Int32s, Int64s, lengths_of, offsets_of, take_rows
+from gspx.budget import Budget
+from gspx.constraints import Constraints, TimeLimits
+from gspx.database import Database
+from gspx.readers.events import Events, check_size
+from gspx.taxonomy import Taxonomy
+
+_BLOCK = 1 << 20  # events at a time, which bounds memory and the wait for Ctrl-C
+
+
+def time_limits(db: Database, constraints: Constraints) -> TimeLimits:
+    return constraints.in_ticks(db.clock if len(db.transaction_offsets) > 1 else None)
+
+
+def codes_of(labels: Sequence[Hashable], wanted: Iterable[Hashable]) -> Int64s:
+    """The code of each wanted label, or -1."""
+    if isinstance(labels, range):
+        return np.array(
+            [labels.index(x) if isinstance(x, int) and x in labels else -1 for x in map(_plain, wanted)],
+            np.int64,
+        )
+    codes = dict(zip(labels, range(len(labels)), strict=True))
+    return np.array([codes.get(label, -1) for label in wanted], np.int64)
+
+
+def _plain(label: Hashable) -> Hashable:
+    return (
+        int(label)
+        if isinstance(label, np.integer) or (isinstance(label, float) and label.is_integer())
+        else label
+    )
+
+
+def with_ancestors(db: Database, constraints: Constraints, budget: Budget) -> Database:
+    """Remove the excluded items and their descendants, and add the ancestors of the others."""
+    if not constraints.taxonomy and not constraints.exclude:
+        return db
+    taxonomy = constraints.taxonomy or Taxonomy({})
+    present = np.zeros(len(db.labels), bool)
+    present[db.items] = True
+    codes: dict[Hashable, int] = {}
+    lineages: list[int] = []
+    sizes = np.zeros(len(db.labels), np.int64)
+    for code in present.nonzero()[0].tolist():
+        budget.check()
+        lineage = {db.labels[code], *taxonomy.ancestors([db.labels[code]])}
+        if lineage.isdisjoint(constraints.exclude):
+            lineages += [codes.setdefault(label, len(codes)) for label in lineage]
+            sizes[code] = len(lineage)
+
+    starts = offsets_of(sizes.take(db.items))
+    check_size(int(starts[-1]), "events with their ancestors")
+    budget.hold("the data with its taxonomy", 4 * int(starts[-1]))
+    table, offsets = np.array(lineages, np.int32), offsets_of(sizes)
+    items = np.empty(starts[-1], np.int32)
+    for lo in range(0, len(db.items), _BLOCK):
+        budget.check()
+        block = table[take_rows(offsets, db.items[lo : lo + _BLOCK])[0]]
+        items[starts[lo] : starts[lo] + len(block)] = block
+    return _with_items(db, items, starts, list(codes))
+
+
+def around(
+    db: Database,
+    include: Collection[Hashable],
+    starts_with: Collection[Hashable],
+    ends_with: Collection[Hashable],
+    trim: bool,
+) -> Database:
+    """Empty the sequences that cannot hold a pattern that passes the filters.
+
+    With `trim`, also empty the transactions before the first start and after the last end. The supports
+    of the patterns that pass stay as they are; far fewer others stay frequent.
+    """
+    if not (include or starts_with or ends_with) or not len(db.items):
+        return db
+    bounds = db.transaction_offsets[db.sequence_offsets]  # of each sequence, in events
+    lo, hi, possible = bounds[:-1], bounds[1:], np.ones(len(db), bool)
+    for items in (*([item] for item in include), starts_with, ends_with):
+        if not items:
+            continue
+        events = _flags(db.labels, items).take(db.items).nonzero()[0]
+        cuts = events.searchsorted(bounds)
+        possible &= cuts[1:] > cuts[:-1]
+        if trim and len(events) and items is starts_with:
+            first = events.take(cuts[:-1], mode="clip")
+            lo = db.transaction_offsets[db.transaction_offsets.searchsorted(first, "right") - 1]
+        if trim and len(events) and items is ends_with:
+            last = events.take(cuts[1:] - 1, mode="clip")
+            hi = db.transaction_offsets[db.transaction_offsets.searchsorted(last, "right")]
+    possible &= lo < hi
+    edges = np.column_stack([lo[possible], hi[possible]]).ravel()
+    runs = lengths_of(np.concatenate([[0], edges, [len(db.items)]]))
+    kept = (np.arange(len(runs)) % 2 == 1).repeat(runs)
+    return db if kept.all() else _with_items(db, db.items[kept], offsets_of(kept), db.labels)
+
+
+def _flags(labels: Sequence[Hashable], wanted: Iterable[Hashable]) -> Flags:
+    flags = np.zeros(len(labels) + 1, bool)
+    flags[codes_of(labels, wanted)] = True
+    return flags[:-1]
+
+
+def _with_items(db: Database, items: Int32s, starts: Int64s, labels: Sequence[Hashable]) -> Database:
+    """The same transactions, where event e has become items[starts[e]:starts[e + 1]]."""
+    events = Events(items, starts[db.transaction_offsets], db.sequence_offsets, labels, db.times, db.clock)
+    return Database(events, "order")

@@ -1,0 +1,96 @@
+"""Which of the frequent patterns a call asks for."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Self, TypeAlias, TypedDict
+
+import numpy as np
+
+from gspx.budget import positive
+from gspx.constraints import exact, item_set
+from gspx.errors import InputError
+
+SupportLike: TypeAlias = int | float | str | Decimal | Fraction | np.number[Any]
+
+_SIZES = ("min_items", "max_items", "max_elements", "max_element_size", "top_k")
+_FILTERS = ("include", "starts_with", "ends_with")
+
+
+class QueryOptions(TypedDict, total=False):
+    min_items: int | None
+    max_items: int | None
+    max_elements: int | None
+    max_element_size: int | None
+    include: Any
+    starts_with: Any
+    ends_with: Any
+    closed: bool
+    maximal: bool
+    top_k: int | None
+
+
+@dataclass(frozen=True)
+class Query:
+    min_support: int | Fraction | None = None  # a count or a share
+    min_items: int | None = None
+    max_items: int | None = None
+    max_elements: int | None = None
+    max_element_size: int | None = None
+    include: frozenset[Hashable] = frozenset()
+    starts_with: frozenset[Hashable] = frozenset()
+    ends_with: frozenset[Hashable] = frozenset()
+    closed: bool = False
+    maximal: bool = False
+    top_k: int | None = None
+
+    @classmethod
+    def parse(cls, min_support: SupportLike | None, options: QueryOptions) -> Self:
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        fields: dict[str, Any] = {name: positive(name, given[name]) for name in _SIZES if name in given}
+        fields |= {name: item_set(name, given.get(name)) for name in _FILTERS}
+        for name in ("closed", "maximal"):
+            if not isinstance(flag := given.get(name, False), bool | np.bool_):
+                raise InputError(f"{name} must be True or False, not {flag!r:.60}")
+            fields[name] = bool(flag)
+        query = cls(None if min_support is None else _support(min_support), **fields)
+        if min_support is None and query.maximal:
+            raise InputError("maximal needs min_support, as it decides which patterns are maximal")
+        if min_support is None and query.top_k is None:
+            raise InputError('give min_support (a count such as 50, or a share such as "1%") or top_k')
+        if query.max_items and query.max_items < (query.min_items or 0):
+            raise InputError(
+                f"min_items ({query.min_items}) must not be more than max_items ({query.max_items})"
+            )
+        return query
+
+    @property
+    def condenses(self) -> bool:
+        return self.closed or self.maximal
+
+    def threshold(self, n_sequences: int) -> int:
+        """The least support that is frequent."""
+        if isinstance(self.min_support, Fraction):
+            return max(1, math.ceil(self.min_support * n_sequences))
+        return self.min_support or 1
+
+    def options(self, n_sequences: int) -> dict[str, Any]:
+        """The options that are set, as keyword arguments, with `min_support` as a count."""
+        options = {name: value for name, value in vars(self).items() if value}
+        return options | ({"min_support": self.threshold(n_sequences)} if self.min_support else {})
+
+
+def _support(value: SupportLike) -> int | Fraction:
+    is_percent = isinstance(value, str) and value.rstrip().endswith("%")
+    number = exact(str(value).rstrip()[:-1] if is_percent else value)
+    is_count = isinstance(value, int | np.integer) or (isinstance(value, str) and value.strip().isdecimal())
+    if number is not None and is_count and number >= 1:
+        return int(number)
+    if number is not None and 0 < (share := number / 100 if is_percent else number) <= 1:
+        return share
+    raise InputError(
+        f'min_support must be a whole count of 1 or more, or a share above 0 and up to 1 or "100%", '
+        f'not {value!r:.60}'
+    )

@@ -1,0 +1,1 @@
+"""A mined set of patterns, and what is built on it."""

@@ -1,0 +1,46 @@
+"""From the user's patterns to the nodes of a trie."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from gspx.arrays import Int64s, Ints, lengths_of, rows_of
+from gspx.errors import InputError
+from gspx.labels import label_order
+from gspx.readers.nested import TRANSACTION_TYPES, from_nested
+from gspx.results.spelling import Pattern
+from gspx.trie import Trie
+
+
+def elements_of(pattern: Any) -> Iterator[Iterable[Hashable]]:
+    for element in pattern.elements if isinstance(pattern, Pattern) else pattern:
+        yield element if isinstance(element, TRANSACTION_TYPES) else [element]
+
+
+def encode(patterns: Iterable[Any]) -> tuple[Trie, Int64s, list[Hashable]]:
+    """The trie of patterns given as nested lists, the node of each, and the labels of the trie's items."""
+    if isinstance(patterns, Iterable) and not isinstance(patterns, str | bytes):
+        patterns = [pattern.elements if isinstance(pattern, Pattern) else pattern for pattern in patterns]
+    events = from_nested(patterns, what="pattern")
+    for offsets in (events.sequence_offsets, events.transaction_offsets):
+        if not lengths_of(offsets).all():
+            raise InputError("a pattern needs at least one element, and each element at least one item")
+    return encode_flat(events.items, events.transaction_offsets, events.sequence_offsets, events.labels)
+
+
+def encode_flat(
+    items: Ints, element_offsets: Int64s, pattern_offsets: Int64s, labels: Sequence[Hashable]
+) -> tuple[Trie, Int64s, list[Hashable]]:
+    order = label_order(labels)
+    # Sorting by element and label puts each element's items in order and drops repeats.
+    keys = (
+        np.unique((rows_of(element_offsets) << 32) + np.argsort(order)[items])
+        if len(items)
+        else element_offsets[:0]
+    )
+    elements = keys >> 32
+    steps = 2 * (keys & 0xFFFFFFFF)
+    steps[1:] += elements[1:] == elements[:-1]
+    trie, nodes = Trie.from_steps(steps, elements.searchsorted(pattern_offsets))
+    return trie, nodes, [labels[code] for code in order]
