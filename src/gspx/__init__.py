@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from gspx.api import contains as contains
     from gspx.api import count as count
     from gspx.api import mine as mine
+    from gspx.contrasting import contrast as contrast
     from gspx.database import Database as Database
     from gspx.errors import InputError as InputError
     from gspx.errors import LimitError as LimitError
     from gspx.reading import read as read
     from gspx.patterns import Patterns as Patterns
+    from gspx.patterns import load as load
     from gspx.results.spelling import Pattern as Pattern
     from gspx.taxonomy import Taxonomy as Taxonomy
 
@@ -31,6 +33,8 @@ _HOMES = {
     "contains": "api",
     "count": "api",
     "mine": "api",
+    "contrast": "contrasting",
+    "load": "patterns",
 }
 __all__ = sorted(_HOMES)
 

@@ -55,9 +55,12 @@ def mine(
         timeout: seconds, or a duration.
     """
     plan = Plan.parse("mine", min_support, options)
+    return mine_by_plan(as_database(db), plan)
+
+
+def mine_by_plan(db: Database, plan: Plan) -> Patterns:
     constraints, query, budget = plan.constraints, plan.query, plan.budget
-    kind, db = counter_type(plan.backend), as_database(db)
-    limits = time_limits(db, constraints)
+    kind, limits = counter_type(plan.backend), time_limits(db, constraints)
 
     def mend(found: Patterns) -> Patterns:
         """The supports that rules need must come from the whole data."""

@@ -140,6 +140,14 @@ def exact(value: Any) -> Fraction | None:
     return None
 
 
+def exact_share(value: Any) -> Fraction | None:
+    """As `exact`, and "5%" is one twentieth."""
+    if isinstance(value, str) and value.rstrip().endswith("%"):
+        percent = exact(value.rstrip()[:-1])
+        return None if percent is None else percent / 100
+    return exact(value)
+
+
 def parse_limit(name: str, value: Any) -> Limit | None:
     if value is None or (
         isinstance(value, float) and value == math.inf and name not in ("min_gap", "window")

@@ -1,7 +1,52 @@
-"""The result of mining."""
+"""The result of mining, with everything that is built on it."""
 
+from collections.abc import Iterable
+from typing import Any, BinaryIO
+
+from gspx.atomic import StrPath
+from gspx.budget import Budget
+from gspx.database import Database, as_database
+from gspx.results.occurrences import Occurrences, match_matrix, occurrences_of
+from gspx.results.rules import Rules, rules_of
+from gspx.results.spelling import spmf_lines
 from gspx.results.table import PatternTable
 
 
 class Patterns(PatternTable):
     """Patterns with their supports: by falling support, then rising size, then label."""
+
+    formats = (*PatternTable.formats, "spmf")
+
+    def rules(self, min_confidence: float | str = 0, min_lift: float | str = 0) -> Rules:
+        """For each pattern of two elements or more: all its elements but the last => the last."""
+        return rules_of(self, min_confidence, min_lift)
+
+    def matches(self, db: Database | Iterable[Any], *, n_jobs: int | None = None) -> Any:
+        """A SciPy CSR array with a row for each sequence and a 1 for each pattern that it holds.
+
+        The data may be new; the constraints are those that the patterns were mined with.
+        """
+        return match_matrix(self, as_database(db), Budget(n_jobs))
+
+    def occurrences(self, db: Database | Iterable[Any], *, n_jobs: int | None = None) -> Occurrences:
+        """A table of who holds which pattern, with the times of the earliest match."""
+        return occurrences_of(self, as_database(db), Budget(n_jobs))
+
+    def dump(self, file: BinaryIO, format: str) -> None:
+        if format == "spmf":
+            file.write(
+                "".join(line + "\n" for line in spmf_lines(self.trie, self.nodes, self.labels)).encode()
+            )
+        elif format in ("json", "parquet"):
+            from gspx.results import saving
+
+            saving.save(self, file, format)
+        else:
+            super().dump(file, format)
+
+
+def load(path: StrPath) -> Patterns:
+    """Open a result that was written as JSON or Parquet."""
+    from gspx.results import saving
+
+    return saving.load(Patterns, path)

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeAlias, TypedDict
 import numpy as np
 
 from gspx.budget import positive
-from gspx.constraints import exact, item_set
+from gspx.constraints import exact_share, item_set
 from gspx.errors import InputError
 
 SupportLike: TypeAlias = int | float | str | Decimal | Fraction | np.number[Any]
@@ -83,14 +83,13 @@ class Query:
 
 
 def _support(value: SupportLike) -> int | Fraction:
-    is_percent = isinstance(value, str) and value.rstrip().endswith("%")
-    number = exact(str(value).rstrip()[:-1] if is_percent else value)
+    number = exact_share(value)
     is_count = isinstance(value, int | np.integer) or (isinstance(value, str) and value.strip().isdecimal())
     if number is not None and is_count and number >= 1:
         return int(number)
-    if number is not None and 0 < (share := number / 100 if is_percent else number) <= 1:
-        return share
+    if number is not None and 0 < number <= 1:
+        return number
     raise InputError(
         f'min_support must be a whole count of 1 or more, or a share above 0 and up to 1 or "100%", '
-        f'not {value!r:.60}'
+        f"not {value!r:.60}"
     )

@@ -1,6 +1,5 @@
 """Limits on a pattern's shape. A pattern that breaks one has no extension that keeps it."""
 
-
 import numpy as np
 
 from gspx.arrays import Flags, Ints

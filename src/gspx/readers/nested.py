@@ -81,12 +81,12 @@ def _encode(flat: list[Any], tuples_are_items: bool = False) -> tuple[Int32s, Se
     kinds = set(map(type, codes))
     if not tuples_are_items and any(issubclass(kind, TRANSACTION_TYPES) for kind in kinds):
         return None
-    if not kinds <= {str, int} and any(map(_is_missing, codes)):
+    if not kinds <= {str, int} and any(map(is_missing, codes)):
         raise InputError("an item is missing (NaN): drop it or give it a name")
     return items, list(codes)
 
 
-def _is_missing(label: Any) -> bool:
+def is_missing(label: Any) -> bool:
     try:
         return bool(operator.ne(label, label))
     except TypeError:  # pandas.NA

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gspx.arrays import Ints
-from gspx.text import ARROW, pattern_text
+from gspx.arrays import Int32s, Int64s, Ints, offsets_of
+from gspx.text import ARROW, pattern_text, printable
 from gspx.trie import Trie
 
 Elements: TypeAlias = tuple[tuple[Hashable, ...], ...]
@@ -53,18 +53,41 @@ def spell(trie: Trie, nodes: Ints, labels: Sequence[Hashable]) -> list[Elements]
 
 
 def spell_text(trie: Trie, nodes: Ints, labels: Sequence[Hashable]) -> list[str]:
+    texts: list[str] = np.add(
+        _joined(trie, nodes, [*map(str, labels)], "(", ", ", f"){ARROW}("), objects([")"])
+    ).tolist()
+    return texts
+
+
+def spmf_lines(trie: Trie, nodes: Ints, labels: Sequence[Hashable]) -> list[str]:
+    """Lines such as `1 2 -1 3 -1 #SUP: 2`."""
+    supports, places = np.unique(trie.support[nodes], return_inverse=True)
+    endings = objects([f" -1 #SUP: {support}" for support in supports.tolist()])
+    names = [printable(str(label)) for label in labels]
+    lines: list[str] = np.add(_joined(trie, nodes, names, "", " ", " -1 "), endings[places]).tolist()
+    return lines
+
+
+def _joined(
+    trie: Trie, nodes: Ints, names: list[str], start: str, in_element: str, between: str
+) -> NDArray[np.object_]:
+    """Texts without their endings, so that a longer pattern only ever adds to a shorter one."""
     trie, nodes = _needed(trie, nodes)
-    names = [str(label) for label in labels]
-    # The closing bracket comes last, so that a longer pattern only ever adds to a shorter one.
-    endings = objects([ending for name in names for ending in (f"){ARROW}({name}", f", {name}")])
-    unclosed = np.empty(len(trie), object)
+    steps = objects([separator + name for name in names for separator in (between, in_element)])
+    texts = np.empty(len(trie), object)
     for level in trie.levels():
         if level.start == 0:
-            unclosed[level] = [f"({names[step >> 1]}" for step in trie.step[level].tolist()]
+            texts[level] = objects([start + names[step >> 1] for step in trie.step[level].tolist()])
         else:
-            np.add(unclosed.take(trie.prefix[level]), endings.take(trie.step[level]), out=unclosed[level])
-    texts: list[str] = np.add(unclosed.take(nodes), objects([")"])).tolist()
-    return texts
+            np.add(texts.take(trie.prefix[level]), steps.take(trie.step[level]), out=texts[level])
+    return texts.take(nodes)
+
+
+def flatten(trie: Trie, nodes: Ints) -> tuple[Int32s, Int64s, Int64s]:
+    """The items of the patterns, the offsets of their elements, and those of the patterns."""
+    steps, offsets = trie.steps_of(nodes)
+    opens = steps & 1 == 0
+    return steps >> 1, np.append(opens.nonzero()[0], len(steps)), offsets_of(opens)[offsets]
 
 
 def _needed(trie: Trie, nodes: Ints) -> tuple[Trie, Ints]:

@@ -7,12 +7,13 @@ from typing import Any, Literal, NamedTuple, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from gspx.arrays import Int32s, Int64s, frozen, offsets_of
+from gspx.arrays import Int32s, Int64s, frozen
 from gspx.constraints import Constraints
 from gspx.errors import InputError
+from gspx.results.columns import Column, Numbers, PatternElements, PatternTexts
 from gspx.results.encoding import elements_of
-from gspx.results.spelling import Elements, Pattern, collector_paused, objects, spell, spell_text
-from gspx.text import printable
+from gspx.results.output import Tabular
+from gspx.results.spelling import Elements, Pattern, collector_paused, flatten, objects, spell, spell_text
 from gspx.trie import Trie
 
 
@@ -36,7 +37,7 @@ class FlatPatterns(NamedTuple):
     labels: Sequence[Hashable]
 
 
-class PatternTable(Sequence[Pattern]):
+class PatternTable(Tabular[Pattern]):
     """The `nodes` of a trie, in order. The trie has the right support for each of them, for all its
     elements but the last, and for the last alone; its other nodes only spell the patterns."""
 
@@ -84,12 +85,23 @@ class PatternTable(Sequence[Pattern]):
         return lengths.take(self.nodes)
 
     def arrays(self) -> FlatPatterns:
-        steps, offsets = self.trie.steps_of(self.nodes)
-        opens = steps & 1 == 0
-        element_offsets = np.append(opens.nonzero()[0], len(steps))
-        return FlatPatterns(
-            steps >> 1, element_offsets, offsets_of(opens)[offsets], self.supports, self.labels
-        )
+        return FlatPatterns(*flatten(self.trie, self.nodes), self.supports, self.labels)
+
+    def columns(self) -> dict[str, Column]:
+        supports = self.supports
+        return {
+            "pattern": PatternTexts(self.trie, self.nodes, self.labels),
+            "elements": PatternElements(self.trie, self.nodes, self.labels),
+            "support": Numbers(supports),
+            "share": Numbers(
+                supports / max(self.n_sequences, 1), ".1%" if self.n_sequences < 5000 else ".2%"
+            ),
+            "size": Numbers(self.sizes),
+            "length": Numbers(self.lengths),
+        }
+
+    def shown(self) -> list[str]:
+        return ["support", "share", "pattern"]
 
     def elements(self) -> list[Elements]:
         """Each pattern as a tuple of tuples of labels."""
@@ -197,10 +209,3 @@ class PatternTable(Sequence[Pattern]):
             state["trie"], nodes = self.trie.restricted(np.concatenate([self.nodes, back[front >= 0]]))
             state["nodes"] = nodes[: len(self)]
         return state
-
-    def __repr__(self) -> str:
-        head = f"<{type(self).__name__}: {len(self):,} in {self.n_sequences:,} sequences"
-        lines = [
-            f"{self[row].support:>9,}  {printable(str(self[row])):.100}" for row in range(min(len(self), 5))
-        ]
-        return "\n".join([head, *lines, *(["      ..."] * (len(self) > 5))]) + ">"

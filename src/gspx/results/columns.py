@@ -1,0 +1,200 @@
+"""The kinds of column that result tables have. Each keeps arrays, and converts on demand."""
+
+import datetime as dt
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gspx.arrays import Int64s, Ints, rows_of, take_rows
+from gspx.clock import Clock
+from gspx.results.spelling import collector_paused, flatten, objects, spell, spell_text
+from gspx.text import ARROW
+from gspx.trie import Trie
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Column(ABC):
+    is_nested = False  # a list in each row; flat formats show its text column, or join it
+
+    @abstractmethod
+    def take(self, rows: Ints) -> Self: ...
+
+    @abstractmethod
+    def tolist(self) -> list[Any]: ...
+
+    @abstractmethod
+    def to_polars(self) -> "pl.Series": ...
+
+    def to_pandas(self) -> Any:
+        """Anything that a pandas frame takes as a column."""
+        return objects(self.tolist())
+
+    def texts(self) -> list[str]:
+        return list(map(str, self.tolist()))
+
+
+@dataclass(frozen=True)
+class Numbers(Column):
+    values: NDArray[Any]
+    style: str = "d"  # how a person reads them
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, values=self.values[rows])
+
+    def tolist(self) -> list[Any]:
+        return list(self.values.tolist())
+
+    def to_polars(self) -> "pl.Series":
+        import polars as pl
+
+        return pl.Series(self.values)
+
+    def to_pandas(self) -> Any:
+        return self.values.copy()
+
+    def texts(self) -> list[str]:
+        distinct, places = np.unique(self.values, return_inverse=True)
+        return list(objects([format(value, self.style) for value in distinct.tolist()])[places].tolist())
+
+
+@dataclass(frozen=True)
+class Labels(Column):
+    """Items, ids or groups."""
+
+    codes: Ints
+    labels: Sequence[Hashable]
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+    def tolist(self) -> list[Any]:
+        if len(self.codes) < len(self.labels):
+            return [self.labels[code] for code in self.codes.tolist()]
+        return list(objects(self.labels).take(self.codes).tolist())
+
+    def to_polars(self) -> "pl.Series":
+        import polars as pl
+
+        names = typed_names(self.labels)
+        return pl.Series(names, dtype=pl.Int64 if names and type(names[0]) is int else pl.String).gather(
+            self.codes
+        )
+
+    def to_pandas(self) -> Any:
+        import pandas as pd
+
+        return pd.Series(list(self.labels), dtype=None if self.labels else str).array.take(self.codes)
+
+
+def typed_names(labels: Sequence[Hashable]) -> list[int] | list[str]:
+    """Distinct values of one type for the labels: themselves if all are 64-bit integers, else texts."""
+    numbers = [
+        int(label) for label in labels if isinstance(label, int | np.integer) and not isinstance(label, bool)
+    ]
+    if len(numbers) == len(labels) and all(abs(number) < 2**63 for number in numbers):
+        return numbers
+    names = list(map(str, labels))
+    return names if len(set(names)) == len(names) else list(map(repr, labels))
+
+
+@dataclass(frozen=True)
+class Times(Column):
+    ticks: Int64s
+    clock: Clock
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, ticks=self.ticks[rows])
+
+    def tolist(self) -> list[Any]:
+        values = self.clock.values(self.ticks)
+        if self.clock.takes_durations and self.clock.decimals == 9:
+            if (self.ticks % 1000).any():  # Python's own types would drop the nanoseconds
+                return list(values)
+            values = values.astype(f"{values.dtype.kind}8[us]")
+        times: list[Any] = values.tolist()
+        return [time.replace(tzinfo=dt.UTC) for time in times] if self.clock.utc else times
+
+    def to_polars(self) -> "pl.Series":
+        import polars as pl
+
+        values = self.clock.values(self.ticks)
+        if self.clock.kind in ("datetime", "duration") and not self.clock.decimals:
+            values = values.astype(f"{values.dtype.kind}8[ms]")  # polars has no seconds
+        return pl.Series(values).dt.replace_time_zone("UTC") if self.clock.utc else pl.Series(values)
+
+    def to_pandas(self) -> Any:
+        import pandas as pd
+
+        series = pd.Series(self.clock.values(self.ticks))
+        return series.dt.tz_localize("UTC") if self.clock.utc else series
+
+
+@dataclass(frozen=True)
+class Lists(Column):
+    """A list in each row; none is empty."""
+
+    values: Column
+    offsets: Int64s
+    is_nested = True
+
+    def take(self, rows: Ints) -> Self:
+        indices, offsets = take_rows(self.offsets, rows)
+        return replace(self, values=self.values.take(indices), offsets=offsets)
+
+    def tolist(self) -> list[Any]:
+        values = tuple(self.values.tolist())
+        with collector_paused():
+            return [values[lo:hi] for lo, hi in itertools.pairwise(self.offsets.tolist())]
+
+    def to_polars(self) -> "pl.Series":
+        import polars as pl
+
+        frame = pl.DataFrame({"row": rows_of(self.offsets), "values": self.values.to_polars()})
+        return frame.set_sorted("row").group_by("row", maintain_order=True).agg("values")["values"]
+
+    def texts(self) -> list[str]:
+        texts = self.values.texts()
+        return [ARROW.join(texts[lo:hi]) for lo, hi in itertools.pairwise(self.offsets.tolist())]
+
+
+@dataclass(frozen=True)
+class _Nodes(Column):
+    trie: Trie
+    nodes: Int64s
+    labels: Sequence[Hashable]
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, nodes=self.nodes[rows])
+
+
+class PatternTexts(_Nodes):
+    def tolist(self) -> list[Any]:
+        return spell_text(self.trie, self.nodes, self.labels)
+
+    def to_polars(self) -> "pl.Series":
+        import polars as pl
+
+        return pl.Series(self.tolist(), dtype=pl.String)
+
+    def to_pandas(self) -> Any:
+        import pandas as pd
+
+        return pd.Series(super().to_pandas(), dtype=str)
+
+
+class PatternElements(_Nodes):
+    is_nested = True
+
+    def tolist(self) -> list[Any]:
+        return spell(self.trie, self.nodes, self.labels)
+
+    def to_polars(self) -> "pl.Series":
+        items, element_offsets, pattern_offsets = flatten(self.trie, self.nodes)
+        return Lists(Lists(Labels(items, self.labels), element_offsets), pattern_offsets).to_polars()

@@ -1,0 +1,76 @@
+"""Patterns as features for scikit-learn."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+
+from gspx.api import mine
+from gspx.budget import MAX_PATTERNS
+from gspx.constraints import LimitLike
+from gspx.counting import Backend
+from gspx.database import Database
+from gspx.errors import import_extra
+from gspx.query import SupportLike
+from gspx.taxonomy import TaxonomyLike
+
+import_extra("sklearn", "sklearn", "gspx.sklearn")
+
+from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
+from sklearn.utils.validation import check_is_fitted  # noqa: E402
+
+
+class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Mines patterns in `fit`, and gives each a column of 0 and 1 in `transform`.
+
+    X is a `Database`, which scikit-learn can split with its times, or a list of sequences. The parameters
+    are those of `gspx.mine`. After `fit`, `patterns_` holds the result, with its constraints.
+    """
+
+    def __init__(
+        self,
+        min_support: SupportLike | None = None,
+        *,
+        min_gap: LimitLike | None = None,
+        max_gap: LimitLike | None = None,
+        window: LimitLike | None = None,
+        max_span: LimitLike | None = None,
+        taxonomy: TaxonomyLike | None = None,
+        min_items: int | None = None,
+        max_items: int | None = None,
+        max_elements: int | None = None,
+        max_element_size: int | None = None,
+        include: Any = None,
+        exclude: Any = None,
+        starts_with: Any = None,
+        ends_with: Any = None,
+        closed: bool = False,
+        maximal: bool = False,
+        top_k: int | None = None,
+        backend: Backend = "auto",
+        n_jobs: int | None = None,
+        max_patterns: int | None = MAX_PATTERNS,
+        memory_limit: int | str | None = None,
+        timeout: LimitLike | None = None,
+    ) -> None:
+        # scikit-learn reads the parameters from the signature, and wants each stored as it came.
+        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+
+    def fit(self, X: Database | Iterable[Any], y: Any = None) -> Self:
+        self.patterns_ = mine(X, **self.get_params(deep=False))
+        return self
+
+    def transform(self, X: Database | Iterable[Any]) -> Any:
+        """A sparse matrix with a row for each sequence and a column for each pattern."""
+        check_is_fitted(self)
+        return self.patterns_.matches(X, n_jobs=self.n_jobs)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """Names such as "(a, b) → (c)". Sequences have no input features that could bear on them."""
+        check_is_fitted(self)
+        return np.array(self.patterns_.texts(), object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
