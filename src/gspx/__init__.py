@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gspx.api import contains as contains
     from gspx.api import count as count
+    from gspx.api import evaluate as evaluate
     from gspx.api import mine as mine
     from gspx.contrasting import contrast as contrast
     from gspx.database import Database as Database
     from gspx.errors import InputError as InputError
     from gspx.errors import LimitError as LimitError
-    from gspx.reading import read as read
     from gspx.patterns import Patterns as Patterns
     from gspx.patterns import load as load
+    from gspx.reading import read as read
     from gspx.results.spelling import Pattern as Pattern
     from gspx.taxonomy import Taxonomy as Taxonomy
 
@@ -32,6 +33,7 @@ _HOMES = {
     "Patterns": "patterns",
     "contains": "api",
     "count": "api",
+    "evaluate": "api",
     "mine": "api",
     "contrast": "contrasting",
     "load": "patterns",

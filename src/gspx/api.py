@@ -1,4 +1,4 @@
-"""`mine`, `count` and `contains`."""
+"""`mine`, and the functions that count given patterns."""
 
 from collections.abc import Iterable
 from typing import Any, Unpack
@@ -17,7 +17,7 @@ from gspx.options import MiningOptions, Plan, check_names
 from gspx.patterns import Patterns
 from gspx.preparing import around, time_limits, with_ancestors
 from gspx.query import SupportLike
-from gspx.results.encoding import encode
+from gspx.results.encoding import encode, encode_with_consequents
 from gspx.results.table import PatternTable
 
 
@@ -64,13 +64,10 @@ def mine_by_plan(db: Database, plan: Plan) -> Patterns:
 
     def mend(found: Patterns) -> Patterns:
         """The supports that rules need must come from the whole data."""
-        if part is not whole and len(found):
-            front, back = (split[found.nodes] for split in found.trie.splits())
-            nodes = np.setdiff1d(np.concatenate([front[front >= 0], back]), found.nodes)
-            matcher = Matcher(
-                db, found.trie, nodes, found.labels, constraints, budget.unlimited(), plan.backend
+        if part is not whole:
+            _recount(
+                found, np.setdiff1d(found.needed_nodes(), found.nodes), db, budget.unlimited(), plan.backend
             )
-            found.trie.support[nodes] = matcher.supports()
         return found
 
     whole = part = db
@@ -99,15 +96,45 @@ def count(
     >>> count([["a", "b"], ["b", "a"]], [["a", "b"], ["b"], ["z"]]).tolist()
     [1, 2, 0]
     """
-    check_names("count", constraints, ConstraintOptions.__annotations__)
-    if isinstance(patterns, PatternTable):
-        trie, nodes, labels = patterns.trie, patterns.nodes, list(patterns.labels)
-        constraints = {**patterns.constraints.options(), **constraints}  # type: ignore[typeddict-item]
-    else:
-        trie, nodes, labels = encode(patterns)
+    table = _unmined("count", db := as_database(db), patterns, constraints)
     return Matcher(
-        as_database(db), trie, nodes, labels, Constraints.parse(constraints), Budget(n_jobs), backend
+        db, table.trie, table.nodes, table.labels, table.constraints, Budget(n_jobs), backend
     ).supports()
+
+
+def evaluate(
+    db: Database | Iterable[Any],
+    patterns: Iterable[Any],
+    *,
+    backend: Backend = "auto",
+    n_jobs: int | None = None,
+    **constraints: Unpack[ConstraintOptions],
+) -> Patterns:
+    """As `count`, but gives `Patterns` in the order given: for their rules, matches and occurrences.
+
+    >>> evaluate([["a", "b"], ["a"]], [["a", "b"]]).rules()[0].confidence
+    0.5
+    """
+    table = _unmined("evaluate", db := as_database(db), patterns, constraints)
+    trie, nodes, labels = encode_with_consequents(*table.arrays()[:3], table.labels)
+    found = Patterns(trie, nodes, labels, len(db), table.constraints)
+    _recount(found, found.needed_nodes(), db, Budget(n_jobs), backend)
+    return found
+
+
+def _unmined(
+    function: str, db: Database, patterns: Iterable[Any], options: ConstraintOptions
+) -> PatternTable:
+    check_names(function, options, ConstraintOptions.__annotations__)
+    if not isinstance(patterns, PatternTable):
+        return PatternTable(*encode(patterns), len(db), Constraints.parse(options))
+    merged: Any = patterns.constraints.options() | dict(options)
+    return PatternTable(patterns.trie, patterns.nodes, patterns.labels, len(db), Constraints.parse(merged))
+
+
+def _recount(found: Patterns, nodes: Int64s, db: Database, budget: Budget, backend: Backend) -> None:
+    matcher = Matcher(db, found.trie, nodes, found.labels, found.constraints, budget, backend)
+    found.trie.support[nodes] = matcher.supports()
 
 
 def contains(

@@ -175,7 +175,7 @@ def cgroup_limits(root: Path = Path("/")) -> list[int]:
     return limits
 
 
-def _bytes(size: int | str) -> int:
+def _bytes(size: float | str) -> int:
     if not isinstance(size, str):
         return positive("memory_limit", int(size) if isinstance(size, float) and size.is_integer() else size)
     if not (match := _SIZE.fullmatch(size)):
@@ -189,4 +189,4 @@ def _timeout(timeout: Any) -> float:
     limit = parse_limit("timeout", timeout)
     if limit is not None and not limit.amount:
         raise InputError("timeout must be more than 0 seconds")
-    return float(min(limit.amount, 10**12)) if limit else float("inf")
+    return float(min(limit.amount, Fraction(10**12))) if limit else float("inf")

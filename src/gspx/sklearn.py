@@ -54,7 +54,9 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         timeout: LimitLike | None = None,
     ) -> None:
         # scikit-learn reads the parameters from the signature, and wants each stored as it came.
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        for name, value in dict(locals()).items():
+            if name != "self":
+                setattr(self, name, value)
 
     def fit(self, X: Database | Iterable[Any], y: Any = None) -> Self:
         self.patterns_ = mine(X, **self.get_params(deep=False))

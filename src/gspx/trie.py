@@ -142,7 +142,9 @@ def positions_in(keys: Int64s, wanted: Int64s) -> Int64s:
 
 
 def _keys(prefix: Ints, step: Ints) -> Int64s:
-    return np.add(prefix.astype(np.int64) << 32, step, dtype=np.int64)
+    keys = prefix.astype(np.int64) << 32
+    keys += step
+    return keys
 
 
 def _columns(steps: Ints, offsets: Ints) -> Iterator[tuple[Int64s, Ints]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gspx.arrays import Flags, Int32s, Int64s, Ints, offsets_of, ranges
+from gspx.arrays import Int32s, Int64s, Ints, offsets_of, ranges
 from gspx.trie import ABSENT, positions_in
 
 NOT_CONTIGUOUS = -1  # in `Level.subs`; above ABSENT, so that one comparison tells what to prune
@@ -65,11 +65,11 @@ class Generator:
             # Pairs were never listed: number them by first item and step, of those that occur.
             columns = np.zeros(2 * n_shorter, np.int64)
             columns[level.step] = 1
-            self._columns = columns.cumsum() * columns
+            self._columns: Int64s = columns.cumsum() * columns
             width = int(columns.sum()) + 1
             self._shorter_base = offsets_of(children > 0)[:-1] * width + 1
             self._has_joins = bool(columns[1::2].any())
-            keys, size = self._columns.take(level.step), width * np.count_nonzero(children)
+            keys, size = self._columns.take(level.step), width * int(np.count_nonzero(children))
         else:
             self._shorter_base, keys, size = before._base, level.suffix, before.n_merged
         keys = self._shorter_base.take(level.prefix) + keys
@@ -121,8 +121,8 @@ class Generator:
         """The columns of candidates of three items less their middle one."""
         step = self.level.step.take(right)
         if not self._has_joins:
-            return self._columns.take(step) + (_FAR_BELOW if self._contiguous else 0)
-        joined: Flags = self.level.step.take(left) & 1
+            return np.full(len(step), _FAR_BELOW) if self._contiguous else self._columns.take(step)
+        joined = self.level.step.take(left) & 1
         keys = self._columns.take(step & (joined | ~1))  # the two stay together only if all three were
         if self._contiguous:
             keys[(step | joined) & 1 == 0] = _FAR_BELOW

@@ -26,7 +26,7 @@ class Hierarchy:
         self.n_related = len(self._ancestry)
 
     def is_above(self, ancestor: Ints, item: Ints) -> Flags:
-        return positions_in(self._ancestry, (ancestor.astype(np.int64) << 32) + item) != ABSENT
+        return positions_in(self._ancestry, (ancestor.astype(np.int64) << 32) + item) >= 0
 
     def related(self, one: Ints, other: Ints) -> Flags:
         return self.is_above(one, other) | self.is_above(other, one)

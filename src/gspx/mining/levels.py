@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gspx.arrays import Int32s, balanced_slices, offsets_of
+from gspx.arrays import Int32s, Ints, balanced_slices, offsets_of
 from gspx.budget import MB, Budget
 from gspx.constraints import Constraints
 from gspx.counting.base import Candidates, Counter
@@ -173,7 +173,7 @@ class LevelLoop:
         self._shapes.advance(longer.prefix, longer.step)
         return longer, generator.n_merged, generator.n_merged - sum(counted)
 
-    def _slices(self, work: Int32s, at_most: int) -> list[slice]:
+    def _slices(self, work: Ints, at_most: int) -> list[slice]:
         counter, n_jobs = self._counter, self._budget.n_jobs
         if counter.batch_size:
             return balanced_slices(work, n_jobs, 1 << 10, counter.batch_size)

@@ -13,7 +13,7 @@ class Shapes:
         self._max_elements, self._max_size = query.max_elements, query.max_element_size
         self.limited = bool(self._max_elements or self._max_size)
         self._elements: Ints = np.ones(n_items, np.int32)
-        self._last_size = self._elements
+        self._last_size: Ints = self._elements
 
     def allows(self, prefix: Ints, step: Ints) -> Flags:
         elements, last_size = self._extend(prefix, step)

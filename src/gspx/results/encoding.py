@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gspx.arrays import Int64s, Ints, lengths_of, rows_of
+from gspx.arrays import Int64s, Ints, lengths_of, rows_of, take_rows
 from gspx.errors import InputError
 from gspx.labels import label_order
 from gspx.readers.nested import TRANSACTION_TYPES, from_nested
@@ -44,3 +44,17 @@ def encode_flat(
     steps[1:] += elements[1:] == elements[:-1]
     trie, nodes = Trie.from_steps(steps, elements.searchsorted(pattern_offsets))
     return trie, nodes, [labels[code] for code in order]
+
+
+def encode_with_consequents(
+    items: Ints, element_offsets: Int64s, pattern_offsets: Int64s, labels: Sequence[Hashable]
+) -> tuple[Trie, Int64s, list[Hashable]]:
+    """As `encode_flat`, and the trie also has each last element alone, as rules need its support."""
+    indices, offsets = take_rows(element_offsets, pattern_offsets[1:] - 1)
+    trie, nodes, labels = encode_flat(
+        np.concatenate([items, items[indices]]),
+        np.concatenate([element_offsets[:-1], len(items) + offsets]),
+        np.concatenate([pattern_offsets[:-1], pattern_offsets[-1] + np.arange(len(offsets))]),
+        labels,
+    )
+    return trie, nodes[: len(pattern_offsets) - 1], labels

@@ -1,5 +1,6 @@
 """Result tables as frames and as files."""
 
+import codecs
 import io
 import json
 from abc import ABC, abstractmethod
@@ -48,6 +49,8 @@ class Tabular(Sequence[Row], ABC):
         """Write a file, whole or not at all, in the format that its extension names."""
         format = self.format_of(path, format)
         with replacing(path) as file:
+            if format in ("csv", "tsv"):
+                file.write(codecs.BOM_UTF8)  # without it, Excel reads UTF-8 as the local code page
             self.dump(file, format)
 
     @classmethod
@@ -76,10 +79,9 @@ class Tabular(Sequence[Row], ABC):
                     file.write(frame_of(batch).write_ndjson().encode())
                 else:
                     separator = "\t" if format == "tsv" else ","
-                    # Without the mark, Excel takes UTF-8 for the local code page.
-                    marked = not start and Path(str(getattr(file, "name", ""))).name != "<stdout>"
-                    text = _spreadsheet(batch).write_csv(separator=separator, include_header=not start)
-                    file.write(text.encode("utf-8-sig" if marked else "utf-8"))
+                    file.write(
+                        _spreadsheet(batch).write_csv(separator=separator, include_header=not start).encode()
+                    )
 
     def lines(self) -> Iterator[str]:
         """The table for a person: numbers to the right, the last column as long as it is."""

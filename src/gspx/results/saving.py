@@ -12,12 +12,12 @@ from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
-from gspx.arrays import Ints, offsets_of, take_rows
+from gspx.arrays import Ints, offsets_of
 from gspx.atomic import StrPath
 from gspx.constraints import Constraints
 from gspx.errors import InputError
 from gspx.results.columns import Numbers, typed_names
-from gspx.results.encoding import encode_flat
+from gspx.results.encoding import encode_with_consequents
 from gspx.results.output import json_array, parquet_bytes
 from gspx.results.table import LevelStats, PatternTable
 from gspx.taxonomy import Taxonomy
@@ -108,13 +108,13 @@ def load(result: type[Result], path: StrPath) -> Result:
         if header["version"] > VERSION:
             raise InputError(f"it has format version {header['version']}, which needs a newer gspx")
         kind = pl.Int64 if header["names"] and isinstance(header["names"][0], int) else pl.String
-        schema = {"elements": pl.List(pl.List(kind)), **dict.fromkeys(_SUPPORTS, pl.Int64)}
+        schema: dict[str, Any] = {"elements": pl.List(pl.List(kind)), **dict.fromkeys(_SUPPORTS, pl.Int64)}
         if is_parquet:
             frame = pl.read_parquet(io.BytesIO(content), columns=list(schema))
         else:
             frame = pl.DataFrame(
                 {name: [row[name] for row in header["patterns"]] for name in schema}, schema=schema
-            )  # type: ignore[arg-type]
+            )
         return _rebuild(result, header, frame)
     except InputError as error:
         raise InputError(f"cannot load {path}: {error}") from None
@@ -158,17 +158,8 @@ def _rebuild(result: type[Result], header: dict[str, Any], frame: Any) -> Result
         and all(s.min() >= 0 and s.max() <= settings[0] < 2**31 for s in supports)
     ):
         raise ValueError
-    # The last elements follow as patterns of their own, for the rules.
-    element_offsets, pattern_offsets = offsets_of(sizes), offsets_of(lengths)
-    lasts = pattern_offsets[1:] - 1
-    trie, nodes, labels = encode_flat(
-        np.concatenate([items, items[take_rows(element_offsets, lasts)[0]]]),
-        offsets_of(np.concatenate([sizes, sizes[lasts]])),
-        offsets_of(np.concatenate([lengths, np.ones_like(lengths)])),
-        labels,
-    )
-    nodes, consequents = np.split(nodes, 2)
-    antecedents = trie.splits()[0][nodes]
+    trie, nodes, labels = encode_with_consequents(items, offsets_of(sizes), offsets_of(lengths), labels)
+    antecedents, consequents = (split[nodes] for split in trie.splits())
     trie.support[consequents] = supports[2]
     trie.support[antecedents[lengths > 1]] = supports[1][lengths > 1]
     trie.support[nodes] = supports[0]

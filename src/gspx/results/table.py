@@ -84,6 +84,11 @@ class PatternTable(Tabular[Pattern]):
             lengths[level] = lengths.take(self.trie.prefix[level]) + (~self.trie.step[level] & 1)
         return lengths.take(self.nodes)
 
+    def needed_nodes(self) -> Int64s:
+        """The patterns, then the antecedents and consequents of their rules."""
+        front, back = (split.take(self.nodes) for split in self.trie.splits())
+        return np.concatenate([self.nodes, front[front >= 0], back[front >= 0]])
+
     def arrays(self) -> FlatPatterns:
         return FlatPatterns(*flatten(self.trie, self.nodes), self.supports, self.labels)
 
@@ -205,7 +210,6 @@ class PatternTable(Tabular[Pattern]):
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "_rows"}
         if len(self) < len(self.trie) // 2:
-            front, back = (split[self.nodes] for split in self.trie.splits())
-            state["trie"], nodes = self.trie.restricted(np.concatenate([self.nodes, back[front >= 0]]))
+            state["trie"], nodes = self.trie.restricted(self.needed_nodes())
             state["nodes"] = nodes[: len(self)]
         return state

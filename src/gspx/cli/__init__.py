@@ -1,0 +1,75 @@
+"""The `gspx` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`.
+
+They import NumPy and the rest only in `run`, so that `--help` is quick.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from gspx import __version__
+from gspx.errors import InputError, LimitError
+from gspx.text import printable
+
+_COMMANDS = {
+    "mine": "find the frequent patterns",
+    "rules": "find what follows what, with confidence and lift",
+    "count": "give the support of typed or saved patterns",
+    "match": "list who holds typed or saved patterns, and when",
+    "contrast": "find the patterns that tell groups apart",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="gspx", description="Find what happens in which order.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"gspx {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, purpose in _COMMANDS.items():
+        module = importlib.import_module(f"gspx.cli.{name}")
+        command = commands.add_parser(
+            name, help=purpose, description=f"{purpose.capitalize()}.", allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run, parser=command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        args = build_parser().parse_args(argv)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all it wants. Python would complain again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except InputError as error:
+        return _fail(2, str(error))
+    except OSError as error:
+        return _fail(2, f"{error.filename or 'output'}: {error.strerror or error}")
+    except LimitError as error:
+        return _fail(3, str(error))
+    except MemoryError:
+        return _fail(3, "out of memory: raise --min-support, or set --max-items or --memory-limit")
+    except KeyboardInterrupt:
+        return _fail(130, "interrupted")
+    return 0
+
+
+def _say(message: str) -> None:
+    print(f"gspx: {printable(message)}", file=sys.stderr)
+
+
+def _fail(code: int, message: str) -> int:
+    _say(message)
+    return code

@@ -1,0 +1,52 @@
+"""gspx count"""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from gspx.cli import flags, output, source
+
+if TYPE_CHECKING:
+    from gspx.database import Database
+    from gspx.patterns import Patterns
+
+
+def add_pattern_arguments(parser: argparse.ArgumentParser) -> None:
+    source.add_arguments(parser)
+    which = parser.add_mutually_exclusive_group(required=True)
+    which.add_argument(
+        "-p", "--pattern", action="append", help='such as "phone, case -> charger"; may be repeated'
+    )
+    which.add_argument(
+        "--patterns",
+        metavar="RESULT",
+        help="a saved result; it brings its constraints, and flags override them",
+    )
+    flags.add_constraints(parser)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_pattern_arguments(parser)
+    flags.add_backend(parser)
+    output.add_arguments(parser, ", spmf")
+
+
+def counted(args: argparse.Namespace) -> tuple["Database", "Patterns"]:
+    """The data, and the typed or saved patterns with their supports in it."""
+    from gspx.api import evaluate
+    from gspx.cli.typed import Names
+    from gspx.patterns import load
+
+    saved = load(args.patterns) if args.patterns else None
+    db, options = flags.load_with_options(args)
+    names = Names(db.labels, options.get("taxonomy"))
+    return db, evaluate(
+        db, [names.pattern(text) for text in args.pattern] if saved is None else saved, **options
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from gspx.patterns import Patterns
+
+    output.check(args, Patterns)
+    db, found = counted(args)
+    output.emit(args, found, f"{len(found):,} patterns in {len(db):,} sequences")

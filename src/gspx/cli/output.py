@@ -1,0 +1,52 @@
+"""Where a command's table goes."""
+
+import argparse
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+from gspx.errors import InputError
+
+if TYPE_CHECKING:
+    from gspx.results.output import Tabular
+
+
+def add_arguments(parser: argparse.ArgumentParser, more_formats: str = "") -> None:
+    flags = parser.add_argument_group("output")
+    flags.add_argument(
+        "-o", "--output", metavar="FILE", help="its extension names the format (default: standard output)"
+    )
+    flags.add_argument("--format", help=f"table, csv, tsv, json, jsonl, parquet{more_formats}")
+
+
+def check_target(args: argparse.Namespace) -> None:
+    """Refuse, before any work is done, a place that cannot be written or that holds the input."""
+    target = os.path.expanduser(args.output)
+    if os.path.isdir(target) or not os.path.isdir(os.path.dirname(target) or "."):
+        raise InputError(
+            f"cannot write {args.output}: {'it is a' if os.path.isdir(target) else 'no such'} folder"
+        )
+    for name in (getattr(args, flag, None) for flag in ("file", "taxonomy", "patterns")):
+        if name and os.path.isfile(target) and os.path.exists(name) and os.path.samefile(name, target):
+            raise InputError(f"{args.output} is the input: name another file for the output")
+
+
+def check(args: argparse.Namespace, kind: "type[Tabular[Any]]") -> None:
+    """Settle `args.format`."""
+    if args.output not in (None, "-"):
+        check_target(args)
+        args.format = kind.format_of(args.output, args.format)
+        return
+    args.output, args.format = None, kind.format_of("", args.format or "table")
+    if args.format == "parquet" and sys.stdout.isatty():
+        raise InputError("Parquet is not for a terminal: add -o FILE")
+
+
+def emit(args: argparse.Namespace, table: "Tabular[Any]", summary: str) -> None:
+    if args.output:
+        table.write(args.output, args.format)
+    else:
+        table.dump(sys.stdout.buffer, args.format)
+        sys.stdout.buffer.flush()
+    if sys.stderr.isatty():
+        print(summary, file=sys.stderr)
