@@ -100,8 +100,12 @@ class CarryingCounter(_CompiledCounter):
     def supports(self, trie: Trie, nodes: Int64s) -> Int32s:
         return self._locate(trie, nodes, lists=False)[0]
 
+    def focus(self, items: Ints) -> None:
+        super().focus(items)
+        self._has_tables = False
+
     def begin_level(self, trie: Trie) -> None:
-        if trie.depth == 1:
+        if not self._has_tables:
             self._build_tables()
         self._store.begin_level(*trie.starts[-2:])
 
@@ -115,6 +119,7 @@ class CarryingCounter(_CompiledCounter):
         self._store = Store(room := budget.room(wanted, 1 / 4))
         budget.hold("carried matches", room)
         self._extenders: dict[int, Extender] = {}
+        self._has_tables = True
 
     def _extender(self, worker: int) -> Extender:
         if worker not in self._extenders:
