@@ -1,0 +1,111 @@
+"""gspx beside its peers, workload by workload."""
+
+import argparse
+import json
+import statistics
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import gspx
+from bench import inputs, peers, workloads
+from bench.timing import duration, in_child, median_time, peak_memory, print_table, ratio
+from bench.workloads import Workload
+
+
+def ours(workload: Workload) -> dict[str, float]:
+    encode, options = inputs.encoder(workload), workload.options
+    return {
+        "seconds": median_time(lambda: gspx.mine(encode(), **options)),
+        "one_thread": median_time(lambda: gspx.mine(encode(), n_jobs=1, **options)),
+        "with_dict": median_time(lambda: gspx.mine(encode(), **options).to_dict()),
+    }
+
+
+def memory(workload: Workload) -> int:
+    db = workload.read()
+    return peak_memory(lambda: gspx.mine(db, **workload.options))
+
+
+def measure(workload: Workload, limit: float, runs: int) -> dict[str, Any]:
+    db = workload.read()
+    found = gspx.mine(db, **workload.options)
+    if workload.expected and workloads.digest(found.to_dict()) != workload.expected["sha256"]:
+        raise SystemExit(f"gspx gives the wrong answer on {workload.name}")
+    problem, right = inputs.for_peers(db, workload.options, found)
+    race = peers.race(peers.able_to_run(problem), problem, right, limit, runs)
+    row = {
+        "name": workload.name,
+        "group": workload.group,
+        "patterns": len(found),
+        "bytes": in_child(memory, workload),
+    }
+    return (
+        row
+        | in_child(ours, workload)
+        | {"peer": race.winner, "peer_seconds": race.seconds, "outcomes": race.outcomes}
+    )
+
+
+def cells(row: dict[str, Any]) -> list[str]:
+    theirs = row["peer_seconds"]
+    over = "" if row["peer"] else "over "
+    return [
+        row["name"],
+        f"{row['patterns']:,}",
+        duration(row["seconds"]),
+        row["peer"] or ("none finishes" if theirs else "none can"),
+        *(
+            [over + duration(theirs)] + [over + ratio(theirs / row[k]) for k in ("seconds", "with_dict")]
+            if theirs
+            else [""] * 3
+        ),
+        ratio(row["one_thread"] / row["seconds"]),
+        f"{row['bytes'] / 1e6:.0f} MB",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="a folder with workloads.json (default: Quest-style data)")
+    parser.add_argument("--only", nargs="+", metavar="NAME")
+    parser.add_argument("--limit", type=float, default=60, help="seconds for one run of a peer")
+    parser.add_argument("--runs", type=int, default=3, help="of the fastest peer")
+    parser.add_argument("--json", type=Path, help="also write the figures here, for bench.chart")
+    args = parser.parse_args()
+    rows = []
+
+    def measured(folder: Path) -> Iterator[list[str]]:
+        for workload in workloads.load(args.data.resolve()) if args.data else inputs.generate(folder):
+            if not args.only or workload.name in args.only:
+                rows.append(measure(workload, args.limit, args.runs))
+                yield cells(rows[-1])
+
+    header = [
+        "Workload",
+        "Patterns",
+        "gspx",
+        "Fastest peer",
+        "Its time",
+        "Ratio",
+        "With `to_dict()`",
+        "Threads",
+        "Memory",
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(header, measured(Path(folder)))
+    print()
+    for name, chosen in (("plain", [row for row in rows if row["group"] == "plain"]), ("all", rows)):
+        if ratios := [row["peer_seconds"] / row["seconds"] for row in chosen if row["peer"]]:
+            print(
+                f"Geometric mean, {name} ({len(ratios)} with a peer): {ratio(statistics.geometric_mean(ratios))}"
+            )
+    outcomes = ([row["name"], "; ".join(f"{k}: {v}" for k, v in row["outcomes"].items())] for row in rows)
+    print_table(["Workload", "First run of each peer"], outcomes)
+    if args.json:
+        args.json.write_text(json.dumps(rows, indent=1))
+
+
+if __name__ == "__main__":
+    main()
