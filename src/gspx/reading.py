@@ -3,11 +3,12 @@
 from collections.abc import Hashable
 
 from gspx.database import Database, Ties
+from gspx.errors import InputError
 from gspx.readers.events import Events
 from gspx.readers.files import FileLike, naming, open_file
 from gspx.readers.formats import Content, FileOptions, identify, not_for, read_sequences, read_table
 
-_XES_COLUMNS = {"sequence": "case:concept:name", "item": "concept:name", "time": "time:timestamp"}
+_SERIAL_DATES = range(32_874, 54_789)  # how Excel numbers the days of 1990 to 2049
 
 
 def read(
@@ -58,7 +59,24 @@ def _table_events(
     from gspx.readers.table import Roles, from_table  # polars is slow to import
 
     table = read_table(content, list(Roles(**columns).named().values()))
-    if content.format == "xes":
-        defaults = {role: name for role, name in _XES_COLUMNS.items() if name in table.frame.columns}
-        columns = {role: name or defaults.get(role) for role, name in columns.items()}
-    return from_table(table, Roles(**columns), time_format, ties)
+    roles = Roles(**{role: table.defaults.get(role) if name is None else name for role, name in columns.items()})
+    events = from_table(table, roles, time_format, ties)
+    if not len(events.items):
+        raise InputError(
+            f"no row has both a sequence id ({roles.sequence!r}) and an item ({roles.item!r}): check the columns"
+            if events.skipped_rows
+            else "the table has a header but no rows: export it again"
+        )
+    if content.format == "xlsx" and time_format is None and _like_serial_dates(events):
+        raise InputError(
+            f"the column {roles.time!r} holds numbers that may be dates with no date format: "
+            "set time_format (--time-format) to excel for dates, or to decimal-point for numbers"
+        )
+    return events
+
+
+def _like_serial_dates(events: Events) -> bool:
+    if events.times is None or events.clock.kind != "number":
+        return False
+    days = events.clock.values(events.times)
+    return bool(days.min() >= _SERIAL_DATES.start and days.max() < _SERIAL_DATES.stop)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gspx.arrays import Flags, Ints
+from gspx.labels import label_order
 
 
 class Coded(NamedTuple):
@@ -26,7 +27,7 @@ class Coded(NamedTuple):
         return np.array([value is None for value in self.values]).take(self.codes)
 
     def cleaned(self, typed: bool) -> "Coded":
-        """Blank texts become missing. `typed` texts lose their padding, and accents take one spelling."""
+        """Blank texts become missing, and `typed` ones are cleaned."""
         if str not in set(map(type, self.values)):
             return self
         if typed:
@@ -40,7 +41,8 @@ class Coded(NamedTuple):
         used = np.zeros(len(self.values), bool)
         used[self.codes] = True
         present = list(itertools.compress(self.values, used.tolist()))
-        ordered = _in_order(list(dict.fromkeys(present)))
+        distinct = list(dict.fromkeys(present))
+        ordered = list(map(distinct.__getitem__, label_order(distinct)))
         if ordered == self.values:
             return self
         rank = dict(zip(ordered, itertools.count()))
@@ -50,7 +52,10 @@ class Coded(NamedTuple):
 
 
 def clean(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
+    """Drop the differences that nobody can see: padding, no-break spaces, and two spellings of an accent."""
+    if text.isascii():
+        return text.strip(" \t\n\r\0")
+    return unicodedata.normalize("NFC", text.strip("\0\u200b\ufeff").strip().replace("\u00a0", " "))
 
 
 def code_values(values: Sequence[Hashable]) -> Coded:
@@ -72,10 +77,3 @@ def code_integers(values: Ints) -> Coded:
     table = np.empty(len(used), np.int32)
     table[present] = np.arange(len(present))
     return Coded(table.take(places), (present + low).tolist())
-
-
-def _in_order(values: list[Any]) -> list[Any]:
-    try:
-        return sorted(values)
-    except TypeError:
-        return sorted(values, key=lambda value: (type(value).__name__, str(value)))

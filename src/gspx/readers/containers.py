@@ -1,15 +1,12 @@
-"""Tables out of Parquet, Excel and XES files."""
+"""Tables out of Parquet and Excel files."""
 
 import io
-import re
-import tempfile
 from collections.abc import Hashable, Sequence
-from pathlib import Path
 
 import polars as pl
 
 from gspx.errors import InputError, import_extra
-from gspx.readers.files import first_line
+from gspx.readers.files import damaged
 from gspx.readers.frames import POLARS_ERRORS, Table
 from gspx.readers.headers import HEADER_ROWS, find_columns, header_score
 
@@ -19,7 +16,7 @@ def read_parquet(data: bytes, wanted: Sequence[Hashable]) -> Table:
         names = list(pl.read_parquet_schema(io.BytesIO(data)))
         frame = pl.read_parquet(data, columns=[names[place] for place in set(find_columns(names, wanted))])
     except (*POLARS_ERRORS, OSError) as error:
-        raise _damaged("Parquet", error) from None
+        raise damaged("Parquet", error) from None
     return Table(frame, lambda row: f"row {row + 1}", source={"format": "parquet"})
 
 
@@ -37,7 +34,7 @@ def read_workbook(data: bytes, wanted: Sequence[Hashable], sheet: str | None = N
             for name in (book.sheet_names if sheet is None else [sheet])
         }
     except (fastexcel.FastExcelError, *POLARS_ERRORS) as error:
-        raise _damaged("Excel", error) from None
+        raise damaged("Excel", error) from None
     scores = {
         (name, number): header_score(cells, wanted)
         for name, grid in grids.items()
@@ -70,24 +67,3 @@ def read_workbook(data: bytes, wanted: Sequence[Hashable], sheet: str | None = N
         typed=True,
         source={"format": "xlsx", "sheet": sheet, "header": f"row {header + 1}"},
     )
-
-
-def read_xes(text: bytes) -> Table:
-    """A row for each event. The attributes of its trace are in columns that start with "case:"."""
-    rustxes = import_extra("rustxes", "xes", "reading XES files")
-    if not re.search(rb"</log\s*>|<log\b[^<]*/>", text[-4096:]):
-        raise InputError("the XES log does not end with </log>, so it is truncated: copy the file again")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "log.xes")  # rustxes takes only paths
-        path.write_bytes(text)
-        try:
-            frame, _ = rustxes.import_xes(str(path), print_debug=False)
-        except Exception as error:  # it has no error class of its own
-            raise _damaged("XES", error) from None
-    # rustxes turns times into UTC but leaves the zone off.
-    frame = frame.with_columns(pl.selectors.datetime().dt.replace_time_zone("UTC"))
-    return Table(frame, lambda row: f"event {row + 1}", typed=True, source={"format": "xes"})
-
-
-def _damaged(kind: str, error: BaseException) -> InputError:
-    return InputError(f"the file is truncated, damaged or not {kind} ({first_line(error)}): export it again")

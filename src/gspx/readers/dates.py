@@ -37,6 +37,7 @@ class BadTime(Exception):
 class _Reading(NamedTuple):
     dates: pl.Series  # null from the first text that could not be read, at the latest
     layouts: list[str]
+    order: str
     failure: int | None
 
 
@@ -51,33 +52,45 @@ def read_dates(texts: pl.Series, time_format: str | None) -> tuple[pl.Series, st
     """The dates, datetimes or times of day that the texts spell, and the layouts that they had."""
     if time_format is not None:
         return _with_format(texts, time_format), time_format
-    if texts.str.contains(r"[^!-~ ]|  |:\d\d,\d").any():
-        texts = texts.str.replace_all(r"\s+", " ").str.replace(r"(:\d\d),(\d)", "${1}.${2}")
     readings = [_read(texts, _ORDERS[0])]
+    if readings[0].failure is not None and texts.str.contains(r"[^ -~]|  |:[0-9]{2},|Sept\b").any():
+        texts = _with_points(texts).str.replace_all(r"\s+", " ").str.replace(r"Sept\b", "Sep")
+        readings = [_read(texts, _ORDERS[0])]
     if readings[0].failure is not None or any(re.search("%d.%m", layout) for layout in readings[0].layouts):
         readings += [_read(texts, order) for order in _ORDERS[1:]]
     complete = [reading for reading in readings if reading.failure is None]
     if not complete:
         index = max(reading.failure or 0 for reading in readings)
-        alone = any(_read(texts[index : index + 1], order).failure is None for order in _ORDERS)
-        cause = "is not written like the times before it" if alone else "cannot be read as a time"
-        raise BadTime(index, f"{texts[index]!r:.60} {cause}: {_REMEDY}")
+        raise BadTime(index, f"{texts[index]!r:.60} {_fault(texts[index], texts[0])}")
     first, *others = complete
     for other in others:
-        choices = " or ".join(repr(_as_strptime(reading.layouts[0])) for reading in complete)
-        refuse(
-            texts,
-            first.dates != other.dates,
-            "{value} and all the other dates read in more than one order, such as day-first and "
-            f"month-first: set time_format (--time-format) to {choices}",
-        )
-    return _narrowed(first.dates, first.layouts), " or ".join(map(_as_strptime, first.layouts))
+        if (differs := first.dates != other.dates).any():
+            text = texts.filter(differs)[0]
+            choices = dict.fromkeys(_as_strptime(_layout(text, reading.order) or "") for reading in complete)
+            refuse(
+                texts,
+                differs,
+                "{value} and all the other dates read in more than one order, such as day-first and "
+                f"month-first: set time_format (--time-format) to {' or '.join(map(repr, choices))}",
+            )
+    return _narrowed(first.dates, first.layouts), " or ".join(dict.fromkeys(map(_as_strptime, first.layouts)))
+
+
+def _fault(text: str, first: str) -> str:
+    """Why a text does not read in a column that starts with `first`, and what to do."""
+    own = next((r for order in _ORDERS if (r := _read(pl.Series([text]), order)).failure is None), None)
+    if own is None:
+        return f"cannot be read as a time: {_REMEDY}"
+    kinds = {_kind(layout) for order in _ORDERS if (layout := _layout(first, order))} | {_kind(own.layouts[0])}
+    if kinds == {"instant", "local"}:
+        return f"and {first!r} cannot be compared, as just one has a UTC offset: give all times one, or none"
+    return "has its parts in another order than the times before it: write all of them alike"
 
 
 def _with_format(texts: pl.Series, time_format: str) -> pl.Series:
     layout = re.sub(r"%S(\.%f|(?![.,%]))", "%S%.f", time_format).replace("%z", "%#z")
     if ",%f" in layout:
-        texts, layout = texts.str.replace(r"(:\d\d),(\d)", "${1}.${2}"), layout.replace(",%f", "%.f")
+        texts, layout = _with_points(texts), layout.replace(",%f", "%.f")
     if "%f" in layout or "%Z" in layout:
         raise InputError("time_format takes fractions of a second as .%f, and zones as offsets (%z)")
     if re.search("%[HI]", layout) and "%M" not in layout:
@@ -90,6 +103,11 @@ def _with_format(texts: pl.Series, time_format: str) -> pl.Series:
     return _narrowed(dates, [layout])
 
 
+def _with_points(texts: pl.Series) -> pl.Series:
+    """With a point in place of a comma before the fraction of a second."""
+    return texts.str.replace(r"(:[0-9]{2}),([0-9])", "${1}.${2}")
+
+
 def _read(texts: pl.Series, order: str) -> _Reading:
     """Read with the layout of the first text, then with that of the first text left over, and so on."""
     unit = _unit(texts)
@@ -99,11 +117,11 @@ def _read(texts: pl.Series, order: str) -> _Reading:
         pending = dates.is_null().arg_true()
         layout = _layout(texts[pending[0]], order)
         if layout is None or layout in layouts or (layouts and _kind(layout) != _kind(layouts[0])):
-            return _Reading(dates, layouts, pending[0])
+            return _Reading(dates, layouts, order, pending[0])
         parsed = _parse(texts.gather(pending) if layouts else texts, layout, unit)
         dates = dates.scatter(pending, parsed) if layouts else parsed
         layouts.append(layout)
-    return _Reading(dates, layouts, None)
+    return _Reading(dates, layouts, order, None)
 
 
 def _layout(text: str, order: str) -> str | None:

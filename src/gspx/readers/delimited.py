@@ -39,7 +39,7 @@ def read_delimited(text: bytes, wanted: Sequence[Hashable], separator: str | Non
         return f"line {next(itertools.islice(_records(text, header), row, None))[0]}"
 
     named = pl.DataFrame({header.names[place]: frame[str(place)] for place in places})
-    source = {"format": "csv", "separator": repr(header.separator), "header": f"line {header.line}"}
+    source = {"separator": repr(header.separator), "header": f"line {header.line}"}
     return Table(named, place, typed=True, source=source)
 
 
@@ -74,8 +74,6 @@ def _read_regular(text: bytes, header: _Header) -> pl.DataFrame | None:
     for _ in range(header.line):
         start = text.find(b"\n", start) + 1 or len(text)
     quoted = text.find(b'"', start) >= 0
-    if quoted and re.compile(rb'[\n%s] +"' % re.escape(mark.encode())).search(text, start - 1):
-        return None
     try:
         frame = pl.read_csv(
             text[start:] if header.line > 1 else text,
@@ -85,6 +83,8 @@ def _read_regular(text: bytes, header: _Header) -> pl.DataFrame | None:
             schema={str(place): pl.String for place in range(width)},
         )
     except POLARS_ERRORS:
+        return None
+    if quoted and any(frame.select(pl.all().str.contains('^ +"').any()).row(0)):
         return None
     blank = frame.select(pl.all_horizontal(pl.all().is_null() | (pl.all() == ""))).to_series()
     rows = frame.height - blank.sum()
@@ -114,7 +114,7 @@ def _read_irregular(text: bytes, header: _Header, places: list[int]) -> pl.DataF
                 else f"put quotes around values that hold {header.separator!r}"
             )
             expected = len(header.names) if len(row) != len(header.names) else width
-            raise InputError(f"line {line} has {len(row)} fields, not {expected}: {remedy}")
+            raise InputError(f"line {line} should have {expected} fields but has {len(row)}: {remedy}")
         for column, place in zip(columns, places, strict=True):
             column.append(row[place])
     return pl.DataFrame(columns, {str(place): pl.String for place in places}, orient="col")
@@ -126,6 +126,7 @@ def _records(text: bytes, header: _Header) -> Iterator[tuple[int, list[str]]]:
     lines = io.TextIOWrapper(io.BytesIO(re.sub(rb'" +(?=%s|\n|$)' % mark, b'"', text)), "utf-8", newline="\n")
     body = itertools.islice(lines, header.line, None)
     reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True, strict=True)
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
     line = header.line + 1
     try:
         for row in reader:

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -90,7 +91,8 @@ def as_utf8(data: bytes, encoding: str | None = None) -> bytes:
         data = str(match).encode()
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if b"\0" in data:
+    # Fixed-width exports pad values with zero bytes.
+    if b"\0" in data and b"\0" in (data := re.sub(rb'(?<!\0)\0++(?=[,;|"\t\n])', b"", data)):
         raise InputError(
             f"line {line_at(data, data.index(0))} holds a zero byte, so the file is damaged or not text; "
             "for UTF-16 with no byte-order mark, set encoding (--encoding) to utf-16-le"
@@ -102,6 +104,10 @@ def as_utf8(data: bytes, encoding: str | None = None) -> bytes:
 
 def line_at(text: bytes, position: int) -> int:
     return text.count(b"\n", 0, position) + 1
+
+
+def damaged(kind: str, error: BaseException) -> InputError:
+    return InputError(f"the file is truncated, damaged or not {kind} ({first_line(error)}): export it again")
 
 
 def first_line(error: BaseException) -> str:

@@ -45,12 +45,7 @@ class Content:
     format: str
     data: bytes  # UTF-8, unless the format is binary
     options: FileOptions
-
-    @property
-    def is_table(self) -> bool:
-        if self.format in ("json", "jsonl"):
-            return holds_objects(self.data)
-        return self.format not in ("spmf", "cspade", "text")
+    is_table: bool
 
 
 def identify(file: File, options: FileOptions, table: bool) -> Content:
@@ -68,7 +63,9 @@ def identify(file: File, options: FileOptions, table: bool) -> Content:
     for name, formats in _APPLIES_TO.items():
         if getattr(options, name) is not None and format not in formats:
             raise not_for(name, format)
-    return Content(format, data, options)
+    if format in ("json", "jsonl"):
+        return Content(format, data, options, table or holds_objects(data))
+    return Content(format, data, options, format not in ("spmf", "cspade", "text"))
 
 
 def not_for(option: str, format: str) -> InputError:
@@ -78,7 +75,7 @@ def not_for(option: str, format: str) -> InputError:
 
 
 def read_table(content: Content, wanted: Sequence[Hashable]) -> "Table":
-    from gspx.readers import containers, delimited
+    from gspx.readers import containers, delimited, xes
 
     if not content.is_table:
         raise InputError(f"expected a table with named columns, not {content.format} sequences")
@@ -88,10 +85,11 @@ def read_table(content: Content, wanted: Sequence[Hashable]) -> "Table":
         case "xlsx":
             return containers.read_workbook(content.data, wanted, content.options.sheet)
         case "xes":
-            return containers.read_xes(content.data)
+            return xes.read_xes(content.data)
         case "json" | "jsonl":
             return read_json_table(content.data, wanted, content.format)
-    return delimited.read_delimited(content.data, wanted, content.options.separator)
+    table = delimited.read_delimited(content.data, wanted, content.options.separator)
+    return dataclasses.replace(table, source={"format": content.format, **table.source})
 
 
 def read_sequences(content: Content) -> Events:

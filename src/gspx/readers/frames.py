@@ -13,9 +13,11 @@ from gspx.errors import InputError
 from gspx.readers.coding import Coded, code_integers, code_values
 from gspx.readers.files import first_line
 from gspx.readers.headers import find_columns
+from gspx.readers.nested import TRANSACTION_TYPES
 
 Cells: TypeAlias = pl.Series | Coded
 POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+_LONG = 100_000  # rows
 
 
 class Column(NamedTuple):
@@ -36,6 +38,7 @@ class Table:
     place: Callable[[int], str] = _frame_row  # where the user finds a row
     typed: bool = False  # its texts are cells of a text file or a sheet
     source: Mapping[str, str] = field(default_factory=dict)
+    defaults: Mapping[str, str] = field(default_factory=dict)  # the format's own column for each role
 
 
 def columns_of(frame: Any, wanted: Sequence[Hashable]) -> list[Column]:
@@ -72,11 +75,18 @@ def coded(cells: Cells) -> Coded:
 
 
 def code_texts(cells: pl.Series) -> tuple[Ints, pl.Series]:
-    """Codes for a column of texts with no nulls, and the distinct texts."""
-    if cells.dtype != pl.Enum:
-        cells = cells.cast(pl.Enum(cells.unique().cast(pl.String).sort()))
-    assert isinstance(cells.dtype, pl.Enum)
-    return cells.to_physical().to_numpy(), cells.dtype.categories
+    """Codes for a column of texts with no nulls, and the distinct texts, in any order."""
+    if cells.dtype != pl.String:
+        codes, used = code_integers(cells.to_physical().to_numpy())
+        rows = np.empty(len(used), np.int64)
+        rows[codes] = np.arange(len(codes))
+        return codes, cells.gather(rows).cast(pl.String)
+    # Categories of its own keep the codes small. Streaming spreads a long column over the cores.
+    categories = pl.Categories.random()
+    cast = pl.first().cast(pl.Categorical(categories))
+    query = cells.to_frame().lazy().select(cast)
+    column = query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series()
+    return column.to_physical().to_numpy(), categories.to_series()
 
 
 def _to_polars(frame: Any, wanted: Sequence[Hashable]) -> pl.DataFrame:
@@ -120,9 +130,14 @@ def _from_pandas(series: Any) -> Column:
     if kind == "M" and getattr(series.dtype, "tz", None):
         instants = pl.Series(str(name), _polars_unit(series.dt.tz_convert(None).to_numpy()))
         return Column(name, instants.dt.replace_time_zone("UTC"))
-    if isinstance(series.dtype, np.dtype) and kind in "iufMm":
+    if kind == "f":
+        return Column(name, pl.Series(str(name), series.to_numpy(f"f{series.dtype.itemsize}", na_value=np.nan)))
+    if isinstance(series.dtype, np.dtype) and kind in "iuMm":
         return Column(name, pl.Series(str(name), _polars_unit(series.to_numpy())))
-    if series.dtype == object or "list" in series.dtype.name:
+    kinds = set(map(type, series.to_numpy())) if series.dtype == object else set()
+    if "list<" in series.dtype.name or any(issubclass(kind, TRANSACTION_TYPES) for kind in kinds):
+        if dict in kinds:
+            raise _unhashable(name)
         length, series = len(series), series.reset_index(drop=True).explode()
         rows = series.index.to_numpy() if len(series) > length else None
     try:

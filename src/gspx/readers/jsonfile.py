@@ -60,7 +60,7 @@ def read_json_table(text: bytes, wanted: Sequence[Hashable], format: str) -> "Ta
 
 
 def _records(document: str) -> tuple[list[dict[str, Any]], Callable[[int], str]]:
-    decoder = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
+    decoder = json.JSONDecoder(parse_float=_decimal, parse_constant=lambda _: None, strict=False)
     starts, records = [], []
     for start, value in _values(document, decoder):
         starts.append(start)
@@ -68,13 +68,21 @@ def _records(document: str) -> tuple[list[dict[str, Any]], Callable[[int], str]]
     listed = len(records) == 1 and isinstance(records[0], list)
 
     def place(row: int) -> str:
-        return f"object {row + 1}" if listed else f"line {document.count(chr(10), 0, starts[row]) + 1}"
+        return f"entry {row + 1}" if listed else f"line {document.count(chr(10), 0, starts[row]) + 1}"
 
     records = records[0] if listed else records
     for row, record in enumerate(records):
         if not isinstance(record, dict):
-            raise InputError(f"{place(row)} holds {record!r:.40}: write each row as an object, in braces")
+            raise InputError(
+                f"{place(row)} is {record!r:.40}: write each row as an object, "
+                "or for lists of items name no columns"
+            )
     return records, place
+
+
+def _decimal(numeral: str) -> int | str:
+    """Writers that have only floats put 7.0 for 7."""
+    return int(numeral[:-2]) if numeral.endswith(".0") else numeral
 
 
 def _values(document: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
@@ -108,4 +116,7 @@ def _series(name: str, values: list[Any], place: Callable[[int], str]) -> "pl.Se
     if not integers and kinds != {str}:
         rows = [[v if v is None or type(v) is str else json.dumps(v) for v in row] for row in rows]
     dtype = pl.Int64 if integers else pl.String
-    return pl.Series(rows, dtype=pl.List(dtype)) if lists else pl.Series(rows[0], dtype=dtype)
+    try:
+        return pl.Series(rows, dtype=pl.List(dtype)) if lists else pl.Series(rows[0], dtype=dtype)
+    except UnicodeError:
+        raise InputError(f"a text under {name!r} has half of a \\u escape pair: complete it") from None

@@ -4,14 +4,14 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
-from gspx.arrays import Flags, Int64s, Ints, offsets_of
+from gspx.arrays import Ints, offsets_of
 from gspx.clock import Clock
 from gspx.errors import InputError
 from gspx.readers.coding import Coded
 from gspx.readers.events import Events, check_size
 from gspx.readers.frames import Column, Table, coded, columns_of
+from gspx.readers.runs import changes, runs_of
 from gspx.readers.times import BadTime, read_times
 
 
@@ -39,7 +39,7 @@ def from_table(table: Table, roles: Roles, time_format: str | None = None, ties:
     check_size(len(items.codes), "events")
     row_count = len(ids.codes)
     ids, items, rows = _events_only(ids, items, columns["item"].rows)
-    skipped = 0 if rows is None else row_count - int(np.count_nonzero(_changes(rows)))
+    skipped = 0 if rows is None else row_count - int(np.count_nonzero(changes(rows)))
     ids, items = ids.ranked(), items.ranked()
 
     ticks, clock = None, Clock()
@@ -53,26 +53,16 @@ def from_table(table: Table, roles: Roles, time_format: str | None = None, ties:
             source["time format"] = layout
     groups = _groups(columns["group"], table, ids, rows) if "group" in columns else None
 
-    codes: Ints
-    if ticks is not None and ties == "merge":
-        sequences, ticks, codes = _sorted([ids.codes, ticks, items.codes])
-        opens = _changes(sequences) | _changes(ticks)
-        fresh = opens | _changes(codes)
-        if not fresh.all():
-            kept = fresh.nonzero()[0]
-            sequences, ticks, codes, opens = sequences[kept], ticks[kept], codes[kept], opens[kept]
-    else:
-        keys = [ids.codes] if ticks is None else [ids.codes, ticks]
-        sequences, *_, order = _sorted([*keys, np.arange(len(ids.codes))])
-        codes, ticks = items.codes.take(order), None if ticks is None else ticks.take(order)
-        opens = _changes(order if rows is None else rows.take(order))
-    starts = opens.nonzero()[0]
+    keys = [ids.codes] if ticks is None else [ids.codes, ticks]
+    if ticks is None or ties == "order":
+        keys.append(np.arange(row_count) if rows is None else rows)
+    heads, offsets, codes = runs_of(keys, items.codes)
     return Events(
-        items=codes.astype(np.int32),
-        transaction_offsets=np.append(starts, len(codes)),
-        sequence_offsets=offsets_of(np.bincount(sequences.take(starts), minlength=len(ids.values))),
+        items=codes,
+        transaction_offsets=offsets,
+        sequence_offsets=offsets_of(np.bincount(heads[0], minlength=len(ids.values))),
         labels=items.values,
-        times=None if ticks is None else ticks.take(starts),
+        times=None if ticks is None else heads[1],
         clock=clock,
         ids=ids.values,
         groups=groups,
@@ -123,36 +113,3 @@ def _groups(column: Column, table: Table, ids: Coded, rows: Ints | None) -> list
             "give it a group, or drop its rows"
         )
     return [groups.values[code] for code in chosen.tolist()]
-
-
-def _changes(values: Ints) -> Flags:
-    """Where a run of equal values starts."""
-    changes = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=changes[1:])
-    return changes
-
-
-def _sorted(columns: list[Ints]) -> list[Int64s]:
-    """Sort rows by each column in turn. Rows packed into one word each sort several times as fast."""
-    if not len(columns[0]):
-        return [column.astype(np.int64) for column in columns]
-    lows = [int(column.min()) for column in columns]
-    widths = [(int(column.max()) - low).bit_length() for column, low in zip(columns, lows, strict=True)]
-    if sum(widths) > 63:
-        frame = pl.DataFrame({str(number): column for number, column in enumerate(columns)})
-        return [series.cast(pl.Int64).to_numpy() for series in frame.sort(frame.columns)]
-    keys = np.zeros(len(columns[0]), np.int64)
-    for column, low, width in zip(columns, lows, widths, strict=True):
-        keys <<= width
-        keys += column
-        if low:
-            keys -= low
-    keys.sort()
-    unpacked = []
-    for low, width in zip(lows[::-1], widths[::-1], strict=True):
-        values = keys & ((1 << width) - 1)
-        if low:
-            values += low
-        unpacked.append(values)
-        keys >>= width
-    return unpacked[::-1]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from gspx.arrays import Int64s, Ints
 from gspx.clock import MAX_TICK, Clock, decimal_ticks, ticks_of
@@ -16,6 +17,7 @@ from gspx.readers.frames import Cells, code_texts
 
 _EPOCH_DECIMALS = {"epoch": 0, "%s": 0, "epoch-ms": 3, "epoch-us": 6, "epoch-ns": 9}
 _EXCEL_1970 = 25569
+_YEAR_10000 = 253_402_300_800  # in seconds since 1970
 _DECIMAL_MARKS = {"decimal-point": ".", "decimal-comma": ","}
 _NAMED_FORMATS = [*_EPOCH_DECIMALS, "excel", *_DECIMAL_MARKS]
 _SPACES = " \u00a0\u202f'"  # between groups of digits
@@ -157,28 +159,25 @@ def _counted(numbers: Times, time_format: str | None) -> Times:
     """Numbers as the dates that they count up to, if `time_format` says that they do."""
     ticks, decimals = numbers.ticks, numbers.clock.decimals
     if time_format == "excel":
+        days = ticks / 10.0**decimals - _EXCEL_1970
+        _check_range(days * 86400, _YEAR_10000)
         if not decimals:
             return Times(ticks - _EXCEL_1970, Clock("date"), time_format)
         # Excel itself keeps milliseconds.
-        ticks = _rescaled(ticks / 10.0**decimals - _EXCEL_1970, 86_400_000)
-        return Times(ticks, Clock("datetime", 3), time_format)
+        return Times(np.rint(days * 86_400_000).astype(np.int64), Clock("datetime", 3), time_format)
     if time_format not in _EPOCH_DECIMALS:
         return numbers
     decimals += _EPOCH_DECIMALS[time_format]
     unit = min(9, decimals + -decimals % 3)
-    ticks = (
-        _rescaled(ticks, 10 ** (unit - decimals))
-        if unit >= decimals
-        else ticks // 10 ** min(18, decimals - unit)
-    )
+    _check_range(ticks * 10.0**-decimals, min(_YEAR_10000, MAX_TICK // 10**unit))
+    ticks = ticks * 10 ** (unit - decimals) if unit >= decimals else ticks // 10 ** min(18, decimals - unit)
     return Times(ticks, Clock("datetime", unit, utc=True), time_format)
 
 
-def _rescaled(values: np.ndarray[Any, Any], factor: int) -> Int64s:
-    beyond = np.abs(values) > MAX_TICK // factor
+def _check_range(seconds: NDArray[Any], limit: int) -> None:
+    beyond = np.abs(seconds) >= limit
     if beyond.any():
         raise BadTime(
-            int(beyond.argmax()), "the time is too far from 1970: check time_format (--time-format)"
+            int(beyond.argmax()),
+            "the time is too far from 1970: set time_format (--time-format) to a finer unit, such as epoch-ms",
         )
-    scaled: Int64s = (values * factor).round().astype(np.int64)
-    return scaled
