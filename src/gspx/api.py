@@ -59,7 +59,7 @@ def mine(
 
 
 def mine_by_plan(db: Database, plan: Plan) -> Patterns:
-    constraints, query, budget = plan.constraints, plan.query, plan.budget
+    constraints, query, budget = plan.constraints.for_labels(db.labels), plan.query, plan.budget
     kind, limits = counter_type(plan.backend), time_limits(db, constraints)
 
     def mend(found: Patterns) -> Patterns:
@@ -127,9 +127,10 @@ def _unmined(
 ) -> PatternTable:
     check_names(function, options, ConstraintOptions.__annotations__)
     if not isinstance(patterns, PatternTable):
-        return PatternTable(*encode(patterns), len(db), Constraints.parse(options))
+        return PatternTable(*encode(patterns), len(db), Constraints.parse(options).for_labels(db.labels))
     merged: Any = patterns.constraints.options() | dict(options)
-    return PatternTable(patterns.trie, patterns.nodes, patterns.labels, len(db), Constraints.parse(merged))
+    constraints = Constraints.parse(merged).for_labels(db.labels)
+    return PatternTable(patterns.trie, patterns.nodes, patterns.labels, len(db), constraints)
 
 
 def _recount(found: Patterns, nodes: Int64s, db: Database, budget: Budget, backend: Backend) -> None:

@@ -4,8 +4,8 @@ import datetime as dt
 import math
 import numbers
 import re
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple, Self, TypeAlias, TypedDict
@@ -105,6 +105,10 @@ class Constraints:
             taxonomy=None if taxonomy is None else as_taxonomy(taxonomy),
             exclude=item_set("exclude", options.get("exclude")),
         )
+
+    def for_labels(self, labels: Sequence[Hashable]) -> Self:
+        """With the taxonomy's numbers typed as the data's are."""
+        return replace(self, taxonomy=self.taxonomy.typed_like(labels)) if self.taxonomy else self
 
     def options(self) -> dict[str, Any]:
         """The constraints that are set, as keyword arguments."""

@@ -59,11 +59,14 @@ def _table_events(
     from gspx.readers.table import Roles, from_table  # polars is slow to import
 
     table = read_table(content, list(Roles(**columns).named().values()))
-    roles = Roles(**{role: table.defaults.get(role) if name is None else name for role, name in columns.items()})
+    roles = Roles(
+        **{role: table.defaults.get(role) if name is None else name for role, name in columns.items()}
+    )
     events = from_table(table, roles, time_format, ties)
     if not len(events.items):
         raise InputError(
-            f"no row has both a sequence id ({roles.sequence!r}) and an item ({roles.item!r}): check the columns"
+            f"no row has both a sequence id ({roles.sequence!r}) and an item ({roles.item!r}): "
+            "check the columns"
             if events.skipped_rows
             else "the table has a header but no rows: export it again"
         )

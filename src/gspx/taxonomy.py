@@ -53,18 +53,18 @@ class Taxonomy(Mapping[Hashable, frozenset[Hashable]]):
 
         return cls(parents_of_levels(source, columns, options))
 
-    def typed_like(self, labels: Iterable[Hashable]) -> "Taxonomy":
+    def typed_like(self, labels: Sequence[Hashable]) -> "Taxonomy":
         """With whole numbers as the data has them: a CSV file gives "7" where Parquet and SPMF give 7."""
         kinds = set(map(type, labels))
+        texts, numbers = kinds == {str}, kinds <= {int, float}
 
         def typed(name: Hashable) -> Hashable:
-            if kinds == {str} and type(name) is int:
+            if texts and type(name) is int:
                 return str(name)
-            if kinds and kinds <= {int, float} and type(name) is str and _INTEGER.fullmatch(name):
-                return int(name)
-            return name
+            return int(name) if numbers and type(name) is str and _INTEGER.fullmatch(name) else name
 
-        if all(typed(name) is name for child, above in self.items() for name in (child, *above)):
+        missed = {typed(child) for child in self} - self.keys()
+        if not missed or missed.isdisjoint(labels):
             return self
         parents: dict[Hashable, set[Hashable]] = {}
         for child, above in self.items():

@@ -21,6 +21,7 @@ _COMMANDS = {
     "count": "give the support of typed or saved patterns",
     "match": "list who holds typed or saved patterns, and when",
     "contrast": "find the patterns that tell groups apart",
+    "info": "show how a file was understood",
 }
 
 

@@ -1,6 +1,7 @@
 """`gspx info`: how a file was understood."""
 
 import argparse
+import sys
 
 from gspx.cli import source
 from gspx.errors import InputError
@@ -9,7 +10,9 @@ from gspx.text import printable
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_arguments(parser)
-    parser.add_argument("--top", type=int, default=10, metavar="N", help="how many items to list (default: 10)")
+    parser.add_argument(
+        "--top", type=int, default=10, metavar="N", help="how many items to list (default: 10)"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -24,4 +27,4 @@ def run(args: argparse.Namespace) -> None:
     if summary.top_items:
         lines += ["", f"{'support':>10}  {'share':>6}  most frequent items"]
         lines += [f"{n:>10,}  {n / summary.sequences:>6.1%}  {item}" for item, n in summary.top_items]
-    print("\n".join(map(printable, lines)))
+    sys.stdout.buffer.write("".join(f"{printable(line)}\n" for line in lines).encode())

@@ -21,7 +21,7 @@ class Names:
 
     @functools.cached_property
     def _by_text(self) -> dict[str, Hashable]:
-        above = self._taxonomy.ancestors(self._labels) if self._taxonomy else ()
+        above = self._taxonomy.typed_like(self._labels).ancestors(self._labels) if self._taxonomy else ()
         return {str(label): label for label in (*above, *self._labels)}
 
     def items(self, text: str) -> list[Hashable]:

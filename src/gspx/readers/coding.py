@@ -21,10 +21,10 @@ class Coded(NamedTuple):
     def take(self, rows: Ints | Flags) -> "Coded":
         return Coded(self.codes[rows], self.values)
 
-    def missing(self) -> Flags:
-        if None not in self.values:
+    def equals(self, wanted: Hashable) -> Flags:
+        if wanted not in self.values:
             return np.zeros(len(self.codes), bool)
-        return np.array([value is None for value in self.values]).take(self.codes)
+        return np.array([value == wanted for value in self.values]).take(self.codes)
 
     def cleaned(self, typed: bool) -> "Coded":
         """Blank texts become missing, and `typed` ones are cleaned."""
@@ -41,8 +41,7 @@ class Coded(NamedTuple):
         used = np.zeros(len(self.values), bool)
         used[self.codes] = True
         present = list(itertools.compress(self.values, used.tolist()))
-        distinct = list(dict.fromkeys(present))
-        ordered = list(map(distinct.__getitem__, label_order(distinct)))
+        ordered = _in_order(list(dict.fromkeys(present)))
         if ordered == self.values:
             return self
         rank = dict(zip(ordered, itertools.count()))
@@ -77,3 +76,11 @@ def code_integers(values: Ints) -> Coded:
     table = np.empty(len(used), np.int32)
     table[present] = np.arange(len(present))
     return Coded(table.take(places), (present + low).tolist())
+
+
+def _in_order(values: list[Any]) -> list[Any]:
+    """Numerals go by length first, so that ids come out of a text file as they do out of a typed one."""
+    if set(map(type, values)) != {str}:
+        return list(map(values.__getitem__, label_order(values)))
+    values.sort()
+    return sorted(values, key=len) if "".join(values).isdigit() else values

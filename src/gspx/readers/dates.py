@@ -81,7 +81,9 @@ def _fault(text: str, first: str) -> str:
     own = next((r for order in _ORDERS if (r := _read(pl.Series([text]), order)).failure is None), None)
     if own is None:
         return f"cannot be read as a time: {_REMEDY}"
-    kinds = {_kind(layout) for order in _ORDERS if (layout := _layout(first, order))} | {_kind(own.layouts[0])}
+    kinds = {_kind(layout) for order in _ORDERS if (layout := _layout(first, order))} | {
+        _kind(own.layouts[0])
+    }
     if kinds == {"instant", "local"}:
         return f"and {first!r} cannot be compared, as just one has a UTC offset: give all times one, or none"
     return "has its parts in another order than the times before it: write all of them alike"

@@ -86,17 +86,26 @@ def _read_regular(text: bytes, header: _Header) -> pl.DataFrame | None:
         return None
     if quoted and any(frame.select(pl.all().str.contains('^ +"').any()).row(0)):
         return None
-    blank = frame.select(pl.all_horizontal(pl.all().is_null() | (pl.all() == ""))).to_series()
-    rows = frame.height - blank.sum()
-    if blank.head(int(rows)).any():
+    tail = text[-_BLOCK_BYTES:]
+    empty_lines = max(len(tail) - len(tail.rstrip(b"\n")) - 1, 0)
+    frame = frame.head(max(frame.height - empty_lines, 0))
+    if _has_blank_row(frame):
         return None
-    frame = frame.head(int(rows))
     body = np.frombuffer(text, np.uint8)[start:]
     blocks = range(0, len(body), _BLOCK_BYTES)
     marks = sum(int(np.count_nonzero(body[at : at + _BLOCK_BYTES] == ord(mark))) for at in blocks)
     if quoted:
         marks -= sum(frame.select(pl.all().str.count_matches(mark, literal=True).sum()).row(0))
-    return frame if marks == rows * (width - 1) else None
+    return frame if marks == frame.height * (width - 1) else None
+
+
+def _has_blank_row(frame: pl.DataFrame) -> bool:
+    # A comparison rules out most rows far faster than a pattern does.
+    suspects = frame.filter(~pl.first().is_between(pl.lit("!"), pl.lit("\x7f")).fill_null(False))
+    return (
+        suspects.filter(~pl.any_horizontal(pl.all().str.contains(r"[^\s\x1c-\x1f]").fill_null(False))).height
+        > 0
+    )
 
 
 def _read_irregular(text: bytes, header: _Header, places: list[int]) -> pl.DataFrame:
@@ -122,8 +131,7 @@ def _read_irregular(text: bytes, header: _Header, places: list[int]) -> pl.DataF
 
 def _records(text: bytes, header: _Header) -> Iterator[tuple[int, list[str]]]:
     """The rows under the header that hold anything, each with the line where it starts."""
-    mark = re.escape(header.separator.encode())
-    lines = io.TextIOWrapper(io.BytesIO(re.sub(rb'" +(?=%s|\n|$)' % mark, b'"', text)), "utf-8", newline="\n")
+    lines = io.TextIOWrapper(io.BytesIO(_with_strict_quotes(text, header.separator)), "utf-8", newline="\n")
     body = itertools.islice(lines, header.line, None)
     reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True, strict=True)
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
@@ -138,3 +146,13 @@ def _records(text: bytes, header: _Header) -> Iterator[tuple[int, list[str]]]:
             f"line {line} has a quoted value that does not end with its field: "
             'close the quote, and write quotes inside a value as ""; the file may be truncated'
         ) from None
+
+
+def _with_strict_quotes(text: bytes, separator: str) -> bytes:
+    """Drop spaces after a closing quote, and quote values such as `"Heroes" album`."""
+    if b'"' not in text:
+        return text
+    ends = re.escape(separator.encode()) + b"\n"
+    text = re.sub(rb'" +(?![^%s])' % ends, b'"', text)
+    starts_quoted = rb'"(?<![^%s]")[^"%s]+"[^"%s][^%s]*' % (ends, ends, ends, ends)
+    return re.sub(starts_quoted, lambda value: b'"%s"' % value[0].replace(b'"', b'""'), text)

@@ -131,7 +131,9 @@ def _from_pandas(series: Any) -> Column:
         instants = pl.Series(str(name), _polars_unit(series.dt.tz_convert(None).to_numpy()))
         return Column(name, instants.dt.replace_time_zone("UTC"))
     if kind == "f":
-        return Column(name, pl.Series(str(name), series.to_numpy(f"f{series.dtype.itemsize}", na_value=np.nan)))
+        return Column(
+            name, pl.Series(str(name), series.to_numpy(f"f{series.dtype.itemsize}", na_value=np.nan))
+        )
     if isinstance(series.dtype, np.dtype) and kind in "iuMm":
         return Column(name, pl.Series(str(name), _polars_unit(series.to_numpy())))
     kinds = set(map(type, series.to_numpy())) if series.dtype == object else set()

@@ -38,6 +38,8 @@ def from_table(table: Table, roles: Roles, time_format: str | None = None, ties:
     ids, items = (coded(columns[role].cells).cleaned(table.typed) for role in ("sequence", "item"))
     check_size(len(items.codes), "events")
     row_count = len(ids.codes)
+    if table.typed and columns["item"].rows is None:
+        items = _without_headers(ids, items, columns["sequence"].name, columns["item"].name)
     ids, items, rows = _events_only(ids, items, columns["item"].rows)
     skipped = 0 if rows is None else row_count - int(np.count_nonzero(changes(rows)))
     ids, items = ids.ranked(), items.ranked()
@@ -80,11 +82,19 @@ def _columns(table: Table, roles: Roles) -> dict[str, Column]:
     return columns
 
 
+def _without_headers(ids: Coded, items: Coded, sequence: Hashable, item: Hashable) -> Coded:
+    """Files that were joined end to end repeat their header, which holds no item."""
+    if item not in items.values:
+        return items
+    headers = ids.equals(sequence) & items.equals(item)
+    return Coded(np.where(headers, len(items.values), items.codes.astype(np.int64)), [*items.values, None])
+
+
 def _events_only(ids: Coded, items: Coded, rows: Ints | None) -> tuple[Coded, Coded, Ints | None]:
     """The id, item and row of each event. The rows are None if each row is one event."""
     if rows is not None:
         ids = ids.take(rows)
-    missing = ids.missing() | items.missing()
+    missing = ids.equals(None) | items.equals(None)
     if not missing.any():
         return ids, items, rows
     kept = (~missing).nonzero()[0]
@@ -95,7 +105,7 @@ def _groups(column: Column, table: Table, ids: Coded, rows: Ints | None) -> list
     """The one value of each sequence. Case attributes are often filled in on just one of its rows."""
     groups = coded(column.cells).cleaned(table.typed)
     groups = groups if rows is None else groups.take(rows)
-    filled = ~groups.missing()
+    filled = ~groups.equals(None)
     groups, sequences = groups.take(filled).ranked(), ids.codes[filled]
     chosen = np.full(len(ids.values), -1)
     chosen[sequences] = groups.codes

@@ -82,7 +82,7 @@ def _spread(codes: Ints, distinct: pl.Series, time_format: str | None) -> Times:
 
 
 def _from_values(cells: Coded, time_format: str | None) -> Times:
-    missing = cells.missing()
+    missing = cells.equals(None)
     if missing.any():
         raise BadTime(int(missing.argmax()), _MISSING)
     codes, values = cells.ranked()
@@ -179,5 +179,5 @@ def _check_range(seconds: NDArray[Any], limit: int) -> None:
     if beyond.any():
         raise BadTime(
             int(beyond.argmax()),
-            "the time is too far from 1970: set time_format (--time-format) to a finer unit, such as epoch-ms",
+            "the time is too far from 1970: set time_format (--time-format) to a finer unit, like epoch-ms",
         )

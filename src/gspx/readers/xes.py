@@ -28,7 +28,9 @@ def read_xes(text: bytes) -> Table:
     frame = _events(text)
     lengths = np.array([trace.count(b"<event") for trace in text.split(b"<trace")[1:]], np.int64)
     if lengths.sum() != frame.height:
-        raise InputError(f"only {frame.height:,} of the events are whole and in a trace: export the log again")
+        raise InputError(
+            f"only {frame.height:,} of the events are whole and in a trace: export the log again"
+        )
     traces = np.arange(1, len(lengths) + 1).repeat(lengths)
     frame = frame.with_columns(pl.Series(_TRACE, traces))
     # A trace is a sequence of its own even if it has no name, or shares one.
