@@ -73,9 +73,7 @@ def mine_by_plan(db: Database, plan: Plan) -> Patterns:
     whole = part = db
     try:
         whole = part = with_ancestors(db, constraints, budget)
-        # A cover or a window may reach past the item that a pattern starts or ends with.
-        trim = not query.condenses and limits.window is None
-        part = around(whole, query.include, query.starts_with, query.ends_with, trim)
+        part = around(whole, query, limits)
         with plan.reporting() as progress:
             return mend(search(Patterns, kind(part, limits, budget), constraints, query, budget, progress))
     except LimitError as error:

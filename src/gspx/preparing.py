@@ -1,6 +1,6 @@
 """Rewrites a Database so that counting need not know of taxonomies and filters."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from gspx.arrays import Flags, Int32s, Int64s, lengths_of, offsets_of, take_rows
 from gspx.budget import Budget
 from gspx.constraints import Constraints, TimeLimits
 from gspx.database import Database
+from gspx.query import Query
 from gspx.readers.events import Events, check_size
 from gspx.taxonomy import Taxonomy
 
@@ -66,18 +67,15 @@ def with_ancestors(db: Database, constraints: Constraints, budget: Budget) -> Da
     return _with_items(db, items, starts, list(codes))
 
 
-def around(
-    db: Database,
-    include: Collection[Hashable],
-    starts_with: Collection[Hashable],
-    ends_with: Collection[Hashable],
-    trim: bool,
-) -> Database:
+def around(db: Database, query: Query, limits: TimeLimits) -> Database:
     """Empty the sequences that cannot hold a pattern that passes the filters.
 
-    With `trim`, also empty the transactions before the first start and after the last end. The supports
+    Where it is safe, also empty the transactions before the first start and after the last end. The supports
     of the patterns that pass stay as they are; far fewer others stay frequent.
     """
+    include, starts_with, ends_with = query.include, query.starts_with, query.ends_with
+    # A cover or a window may reach past the item that a pattern starts or ends with.
+    trim = not query.condenses and limits.window is None
     if not (include or starts_with or ends_with) or not len(db.items):
         return db
     bounds = db.transaction_offsets[db.sequence_offsets]  # of each sequence, in events

@@ -39,7 +39,7 @@ def from_table(table: Table, roles: Roles, time_format: str | None = None, ties:
     check_size(len(items.codes), "events")
     row_count = len(ids.codes)
     if table.typed and columns["item"].rows is None:
-        items = _without_headers(ids, items, columns["sequence"].name, columns["item"].name)
+        items = without_headers(ids, items, columns["sequence"].name, columns["item"].name)
     ids, items, rows = _events_only(ids, items, columns["item"].rows)
     skipped = 0 if rows is None else row_count - int(np.count_nonzero(changes(rows)))
     ids, items = ids.ranked(), items.ranked()
@@ -82,7 +82,7 @@ def _columns(table: Table, roles: Roles) -> dict[str, Column]:
     return columns
 
 
-def _without_headers(ids: Coded, items: Coded, sequence: Hashable, item: Hashable) -> Coded:
+def without_headers(ids: Coded, items: Coded, sequence: Hashable, item: Hashable) -> Coded:
     """Files that were joined end to end repeat their header, which holds no item."""
     if item not in items.values:
         return items
