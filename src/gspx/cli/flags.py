@@ -87,11 +87,8 @@ def item_options(args: argparse.Namespace, names: "Names") -> dict[str, Any]:
     }
 
 
-def load_with_options(
-    args: argparse.Namespace, group: str | None = None
-) -> tuple["Database", dict[str, Any]]:
-    """The data, and the keyword arguments to mine or match it with."""
-    from gspx.cli.typed import Names
+def checked_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The options that do not depend on the data's items."""
     from gspx.options import Plan
 
     options = plain_options(args)
@@ -102,5 +99,15 @@ def load_with_options(
         options["progress"] = not args.no_progress
     if (taxonomy := source.load_taxonomy(args)) is not None:
         options["taxonomy"] = taxonomy
+    return options
+
+
+def load_with_options(
+    args: argparse.Namespace, group: str | None = None
+) -> tuple["Database", dict[str, Any]]:
+    """The data, and the keyword arguments to mine or match it with."""
+    from gspx.cli.typed import Names
+
+    options = checked_options(args)
     db = source.load(args, group)
-    return db, options | item_options(args, Names(db.labels, taxonomy))
+    return db, options | item_options(args, Names(db.labels, options.get("taxonomy")))

@@ -51,12 +51,16 @@ def load(args: argparse.Namespace, group: str | None = None) -> "Database":
         group=group,
         time_format=args.time_format,
         ties=args.ties,
-        **_file_options(args),
+        **file_options(args),
     )
-    if db.skipped_rows:
-        rows = "1 row" if db.skipped_rows == 1 else f"{db.skipped_rows:,} rows"
-        print(f"gspx: skipped {rows} with no sequence id or no item", file=sys.stderr)
+    report_skipped(db.skipped_rows)
     return db
+
+
+def report_skipped(count: int) -> None:
+    if count:
+        rows = "1 row" if count == 1 else f"{count:,} rows"
+        print(f"gspx: skipped {rows} with no sequence id or no item", file=sys.stderr)
 
 
 def add_taxonomy_arguments(parser: argparse.ArgumentParser) -> None:
@@ -87,7 +91,7 @@ def load_taxonomy(args: argparse.Namespace) -> "Taxonomy | None":
         if len(spellings([args.item, *levels])) == len(spellings(levels)):
             raise InputError(f"--levels go from the items upwards: start them at {args.item!r}")
         levels.insert(0, args.item)
-    return Taxonomy.from_levels(_file(args), levels, **_file_options(args))
+    return Taxonomy.from_levels(_file(args), levels, **file_options(args))
 
 
 def _file(args: argparse.Namespace) -> "File":
@@ -100,7 +104,7 @@ def _file(args: argparse.Namespace) -> "File":
     return file
 
 
-def _file_options(args: argparse.Namespace) -> dict[str, Any]:
+def file_options(args: argparse.Namespace) -> dict[str, Any]:
     separator = "\t" if args.separator == r"\t" else args.separator
     return {
         "format": args.input_format,
