@@ -67,7 +67,7 @@ def ticks_of(times: Sequence[Any] | NDArray[Any]) -> tuple[Int64s, Clock]:
         except OverflowError:
             raise InputError("a time does not fit in 64 bits") from None
     if len(kinds) == 1 and all(issubclass(kind, float | np.floating) for kind in kinds):
-        return _array_ticks(np.array(times))
+        return _array_ticks(np.array(times, kinds.pop()))
     if bool not in kinds and all(issubclass(kind, numbers.Real | Decimal) for kind in kinds):
         return decimal_ticks(times)
     if all(issubclass(kind, dt.date | np.datetime64) for kind in kinds):
