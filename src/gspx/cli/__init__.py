@@ -22,6 +22,7 @@ _COMMANDS = {
     "match": "list who holds typed or saved patterns, and when",
     "contrast": "find the patterns that tell groups apart",
     "info": "show how a file was understood",
+    "spmf": "stand in for java -jar spmf.jar",
 }
 
 
