@@ -3,39 +3,71 @@
 GSPX_REQUIRE_EXTENSION=1 makes a failed build an error; GSPX_CHECKED=1 turns bounds checks on.
 """
 
+import multiprocessing
 import os
 import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 CHECKED = os.environ.get("GSPX_CHECKED") == "1"
 REQUIRED = CHECKED or os.environ.get("GSPX_REQUIRE_EXTENSION") == "1"
 ABI3 = not sysconfig.get_config_var("Py_GIL_DISABLED")
+# Each kind has its own C files, objects and libraries, since only their dates say when they are stale.
+BUILD = "build/checked" if CHECKED else "build/fast"
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": CHECKED,
+    "initializedcheck": CHECKED,
+    "wraparound": False,
+    "cdivision": True,
+    "show_performance_hints": False,
+}
 
-extensions = cythonize(
-    [
+
+class BuildKernels(build_ext):
+    def run(self) -> None:
+        self.parallel = self.parallel or min(os.cpu_count() or 1, 8)
+        self.for_wheel = not self.inplace
+        self.force = self.force or self.for_wheel  # the compiler or its flags may have changed
+        super().run()
+
+    def build_extensions(self) -> None:
+        # Workers that are not forked would run this file again.
+        forks = multiprocessing.get_start_method() == "fork"
+        translated = cythonize(
+            self.extensions,
+            build_dir=BUILD,
+            compiler_directives=DIRECTIVES,
+            force=self.force,
+            nthreads=self.parallel if forks and self.parallel > 1 else 0,
+        )
+        sources = {extension.name: extension.sources for extension in translated}
+        for extension in self.extensions:
+            extension.sources = sources[extension.name]
+            if self.compiler.compiler_type != "msvc":
+                # Line tables are for profilers, and would double the size of a wheel.
+                extension.extra_compile_args = ["-O3", "-g0" if self.for_wheel else "-g1"]
+        super().build_extensions()
+
+    def copy_extensions_to_source(self) -> None:
+        self.force = True  # what is there may be newer, but of the other kind
+        super().copy_extensions_to_source()
+
+
+setup(
+    ext_modules=[
         Extension(
             ".".join(source.relative_to("src").with_suffix("").parts),
             [source.as_posix()],
             define_macros=[("Py_LIMITED_API", "0x030B0000")] if ABI3 else [],
             py_limited_api=ABI3,
-            extra_compile_args=[] if os.name == "nt" else ["-O3", "-g1"],
+            optional=not REQUIRED,
         )
         for source in sorted(Path("src").rglob("*.pyx"))
     ],
-    build_dir="build/checked" if CHECKED else "build/fast",
-    compiler_directives={
-        "language_level": 3,
-        "boundscheck": CHECKED,
-        "initializedcheck": CHECKED,
-        "wraparound": False,
-        "cdivision": True,
-        "show_performance_hints": False,
-    },
+    cmdclass={"build_ext": BuildKernels},
+    options={"build": {"build_base": BUILD}, "bdist_wheel": {"py_limited_api": "cp311"} if ABI3 else {}},
 )
-for extension in extensions:
-    extension.optional = not REQUIRED  # cythonize drops this flag
-
-setup(ext_modules=extensions, options={"bdist_wheel": {"py_limited_api": "cp311"}} if ABI3 else {})
