@@ -64,6 +64,7 @@ def mine_by_plan(db: Database, plan: Plan) -> Patterns:
 
     def mend(found: Patterns) -> Patterns:
         """The supports that rules need must come from the whole data."""
+        found.db = db
         if part is not whole:
             _recount(
                 found, np.setdiff1d(found.needed_nodes(), found.nodes), db, budget.unlimited(), plan.backend
@@ -116,6 +117,7 @@ def evaluate(
     table = _unmined("evaluate", db := as_database(db), patterns, constraints)
     trie, nodes, labels = encode_with_consequents(*table.arrays()[:3], table.labels)
     found = Patterns(trie, nodes, labels, len(db), table.constraints)
+    found.db = db
     _recount(found, found.needed_nodes(), db, Budget(n_jobs), backend)
     return found
 

@@ -1,7 +1,7 @@
 """The result of mining, with everything that is built on it."""
 
 from collections.abc import Iterable
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 from gspx.atomic import StrPath
 from gspx.budget import Budget
@@ -11,11 +11,16 @@ from gspx.results.rules import Rules, rules_of
 from gspx.results.spelling import spmf_lines
 from gspx.results.table import PatternTable
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 
 class Patterns(PatternTable):
     """Patterns with their supports: by falling support, then rising size, then label."""
 
     formats = (*PatternTable.formats, "spmf")
+    db: Database | None = None  # what they were counted in; pickles and saved files leave it out
 
     def rules(self, min_confidence: float | str = 0, min_lift: float | str = 0) -> Rules:
         """For each pattern of two elements or more: all its elements but the last => the last."""
@@ -31,6 +36,38 @@ class Patterns(PatternTable):
     def occurrences(self, db: Database | Iterable[Any], *, n_jobs: int | None = None) -> Occurrences:
         """A table of who holds which pattern, with the times of the earliest match."""
         return occurrences_of(self, as_database(db), Budget(n_jobs))
+
+    def report(
+        self,
+        path: StrPath,
+        db: Database | Iterable[Any] | None = None,
+        *,
+        title: str = "Sequential patterns",
+        limit: int = 20_000,
+        examples: int = 3,
+        n_jobs: int | None = None,
+    ) -> None:
+        """Write one HTML file that works offline, of the first `limit` patterns.
+
+        Each has its gaps and up to `examples` sequences, ids included, with the match marked. These come from
+        `db`: by default the data that was mined, which a loaded or unpickled result no longer has.
+        """
+        from gspx.pictures.report import write_report
+
+        data = self.db if db is None else as_database(db)
+        write_report(self, path, data, title, limit, examples, Budget(n_jobs))
+
+    def plot(
+        self, kind: Literal["support", "follows"] = "support", *, top: int = 20, ax: "Axes | None" = None
+    ) -> "Figure":
+        """A matplotlib figure: a bar for each of the first `top` patterns, or with "follows" a grid of
+        the patterns (x) → (y) with up to `top` rows and columns."""
+        from gspx.pictures.plot import plot
+
+        return plot(self, kind, top, ax)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "db"}
 
     def dump(self, file: BinaryIO, format: str) -> None:
         if format == "spmf":

@@ -23,6 +23,7 @@ _COMMANDS = {
     "contrast": "find the patterns that tell groups apart",
     "info": "show how a file was understood",
     "spmf": "stand in for java -jar spmf.jar",
+    "report": "write an HTML page to explore the patterns in",
 }
 
 

@@ -12,7 +12,12 @@ if TYPE_CHECKING:
 
 def add_pattern_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_arguments(parser)
-    which = parser.add_mutually_exclusive_group(required=True)
+    add_given_patterns(parser, required=True)
+    flags.add_constraints(parser)
+
+
+def add_given_patterns(parser: argparse.ArgumentParser, required: bool) -> None:
+    which = parser.add_mutually_exclusive_group(required=required)
     which.add_argument(
         "-p", "--pattern", action="append", help='such as "phone, case -> charger"; may be repeated'
     )
@@ -21,7 +26,6 @@ def add_pattern_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RESULT",
         help="a saved result; it brings its constraints, and flags override them",
     )
-    flags.add_constraints(parser)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

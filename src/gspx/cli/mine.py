@@ -1,12 +1,16 @@
 """gspx mine"""
 
 import argparse
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from gspx.cli import flags, output, source
+from gspx.errors import InputError
 
 if TYPE_CHECKING:
     from gspx.patterns import Patterns
+
+SAVED_HINT = "Without --min-support and --top-k, FILE is a result that gspx mine saved."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +27,21 @@ def run(args: argparse.Namespace) -> None:
     db, options = flags.load_with_options(args)
     found = mine(db, **options)
     output.emit(args, found, summary(found))
+
+
+def mined_or_saved(args: argparse.Namespace, own_flags: Collection[str]) -> "Patterns":
+    """FILE is a saved result if no flag is given but the command's own."""
+    from gspx.api import mine
+    from gspx.patterns import load
+
+    others = vars(args).keys() - {"file", "output", "no_progress", *own_flags}
+    if any(getattr(args, name) != args.parser.get_default(name) for name in others):
+        db, options = flags.load_with_options(args)
+        return mine(db, **options)
+    try:
+        return load(args.file)
+    except InputError as error:
+        raise InputError(f"{error}; to mine data, give --min-support or --top-k") from None
 
 
 def summary(found: "Patterns") -> str:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from gspx.atomic import StrPath, replacing
 from gspx.errors import InputError, import_extra
 from gspx.results.columns import Column, Labels, Lists, Numbers
+from gspx.results.notebook import ROWS, html_table
 from gspx.text import printable
 
 if TYPE_CHECKING:
@@ -107,6 +108,11 @@ class Tabular(Sequence[Row], ABC):
         return "\n".join(
             [f"<{type(self).__name__}: {len(self):,}>", *lines, *["..."] * (len(self) > len(head))]
         )
+
+    def _repr_html_(self) -> str:
+        head: Any = self[:ROWS]
+        columns = head.columns()
+        return html_table(type(self).__name__, {name: columns[name] for name in self.shown()}, len(self))
 
 
 class Table(Tabular[Row]):

@@ -1,0 +1,1 @@
+"""Results for the eye: the HTML report and the figures."""

@@ -1,0 +1,111 @@
+// A sequence with its match marked. The page has a pool of transactions, which may lack some of a long one.
+
+const pool = content.examples;
+const PLAIN_ITEMS = 8; // shown of each transaction, besides the marked ones
+
+// Maps each marked event to its step, and to the pattern's items that it stands for.
+function marksOf(pattern, example) {
+  const marks = new Map();
+  let next = example.firstMark;
+  pattern.elements.forEach((element, step) => {
+    for (const item of element) {
+      const event = pool.marks[next++];
+      marks.set(event, { step, items: [...(marks.get(event)?.items ?? []), item] });
+    }
+  });
+  return marks;
+}
+
+const range = (lo, hi) => Array.from({ length: hi - lo }, (_, i) => lo + i);
+
+function transactionsOf(sequence, marks) {
+  const transactions = range(pool.firstTransactions[sequence], pool.firstTransactions[sequence + 1]).map((t) => {
+    const events = range(pool.firstEvents[t], pool.firstEvents[t + 1]);
+    const marked = events.filter((event) => marks.has(event));
+    return {
+      position: pool.positions[t],
+      time: content.clock.kind === "position" ? `#${whole(pool.positions[t] + 1)}` : pool.timeTexts[pool.times[t]],
+      elapsed: pool.elapsed[t],
+      size: pool.sizes[t],
+      step: marks.get(marked[0])?.step,
+      marked,
+      plain: events.filter((event) => !marks.has(event)),
+    };
+  });
+  let previous;
+  for (const transaction of transactions.filter(({ marked }) => marked.length)) {
+    if (previous && previous.step !== transaction.step) transaction.gap = (transaction.elapsed - previous.elapsed) * pool.unit;
+    previous = transaction;
+  }
+  return transactions;
+}
+
+function markView(event, marks) {
+  const own = pool.items[event];
+  const parents = marks.get(event).items.filter((item) => item !== own);
+  const names = parents.map((item) => [" as ", make("bdi", {}, content.labels[item])]);
+  return make("mark", { class: "item" }, make("bdi", {}, content.labels[own]), make("span", { class: "parent" }, names));
+}
+
+function transactionRow({ time, size, step, marked, plain, gap }, marks, nPlain) {
+  const others = plain.slice(0, nPlain);
+  const items = [...marked.map((event) => markView(event, marks)), ...others.map((event) => chip(pool.items[event]))];
+  const rest = size - items.length;
+  return make(
+    "tr",
+    { class: marked.length ? "matched" : "skipped" },
+    make("td", {}, time),
+    make("td", {}, marked.length > 0 && stepBadge(step)),
+    make("td", { class: "items" }, items.map((item) => [item, " "]), rest > 0 && soft(`+${whole(rest)}\u00a0more`)),
+    numberCell(gap !== undefined && `+${duration(gap)}`),
+  );
+}
+
+function exampleView(pattern, example) {
+  const marks = marksOf(pattern, example);
+  const transactions = transactionsOf(example.sequence, marks);
+  const length = pool.lengths[example.sequence];
+  const matched = transactions.filter(({ marked }) => marked.length).map(({ position }) => position);
+  const near = new Set(matched.flatMap((position) => [position - 1, position, position + 1]));
+  // A fold takes a row too, so it never stands for just one.
+  const isNear = ({ position: p }) => near.has(p) || ((p === 0 || near.has(p - 1)) && (p === length - 1 || near.has(p + 1)));
+  const body = make("tbody", {});
+
+  function foldRow(from, to) {
+    const where = to <= matched[0] ? "earlier" : from > matched.at(-1) ? "later" : "skipped";
+    const text = `⋯ ${whole(to - from)} ${where}`;
+    const fold = transactions.length === length ? make("button", { title: "Show the whole sequence" }, text) : soft(text);
+    return make("tr", { class: "fold" }, make("td", { colspan: 4 }, fold));
+  }
+
+  function draw(shown, nPlain) {
+    let next = 0;
+    const rows = shown.map((transaction) => {
+      const fold = transaction.position > next && foldRow(next, transaction.position);
+      next = transaction.position + 1;
+      return [fold, transactionRow(transaction, marks, nPlain)];
+    });
+    fill(body, rows, next < length && foldRow(next, length));
+  }
+
+  draw(transactions.filter(isNear), PLAIN_ITEMS / 2);
+  const title = make("h4", {}, make("bdi", {}, `Sequence ${pool.ids[example.sequence]}`), soft(` · ${plural(length, "transaction")}`));
+  const view = make("div", { class: "example", tabindex: -1 }, title, make("table", {}, body));
+  body.onclick = (event) => {
+    if (!event.target.matches("button")) return;
+    draw(transactions, PLAIN_ITEMS);
+    view.focus({ preventScroll: true });
+  };
+  return view;
+}
+
+function examplesView(pattern) {
+  if (!pool) return [];
+  const heading = make("h3", {}, "Example sequences");
+  if (!pattern.examples.length) {
+    return [heading, note("Left out to keep the file small. Make a report of fewer patterns to see them.")];
+  }
+  const advice = content.hasMaxGap ? "" : " To limit how far apart they are, mine with max_gap.";
+  const skips = pattern.elements.length > 1 && ` Steps come in order, but other events may lie between them.${advice}`;
+  return [heading, hint("The earliest match is marked.", skips), pattern.examples.map((example) => exampleView(pattern, example))];
+}

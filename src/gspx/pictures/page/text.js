@@ -1,0 +1,77 @@
+// Elements and wording. Strings only ever become text nodes, so a label cannot be markup.
+
+const content = JSON.parse(document.getElementById("content").textContent);
+const byId = (id) => document.getElementById(id);
+
+function make(tag, attributes, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined) element.setAttribute(name, value);
+  }
+  return fill(element, ...children);
+}
+
+function fill(element, ...children) {
+  element.replaceChildren();
+  for (const child of children.flat(Infinity)) {
+    if (child) element.append(child);
+  }
+  return element;
+}
+
+const hint = (...text) => make("p", { class: "hint" }, text);
+const note = (...text) => make("p", { class: "note" }, text);
+const soft = (...text) => make("span", { class: "soft" }, text);
+const numberCell = (...text) => make("td", { class: "number" }, text);
+
+const whole = new Intl.NumberFormat("en").format;
+const rounded = (x) => x.toLocaleString("en", { maximumSignificantDigits: x < 1e4 ? 4 : 15 });
+const plural = (n, noun) => `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;
+const percent = (share) => `${share > 0 && share < 0.01 ? (100 * share).toPrecision(2) : (100 * share).toFixed(1)}%`;
+
+const TIME_UNITS = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"], [1e-3, "ms"], [1e-6, "µs"], [1e-9, "ns"]];
+
+// An amount of the data's time: seconds, if its clock takes durations.
+function duration(amount) {
+  if (!content.clock.takesDurations || amount === 0) return rounded(amount);
+  const [size, unit] = TIME_UNITS.find(([size]) => amount >= size * 0.9999) ?? TIME_UNITS.at(-1);
+  return `${whole(Math.round((10 * amount) / size) / 10)}\u00a0${unit}`;
+}
+
+const chip = (item) => make("bdi", { class: "item" }, content.labels[item]);
+const arrow = () => make("span", { class: "arrow" }, "→\u00a0");
+const stepBadge = (step) => make("span", { class: "step" }, String(step + 1));
+const elementView = (element) => element.map((item, i) => [i > 0 && soft(" + "), chip(item)]);
+
+function patternView(elements, numbered = false) {
+  return elements.map((element, i) => [
+    make("span", { class: "element" }, i > 0 && arrow(), numbered && stepBadge(i), elementView(element)),
+    " ",
+  ]);
+}
+
+function shortPatternView(elements) {
+  const steps = patternView(elements.length > 16 ? [...elements.slice(0, 8), ...elements.slice(-4)] : elements);
+  if (elements.length > 16) steps.splice(8, 0, soft(`→ ${whole(elements.length - 12)} more steps `));
+  return steps;
+}
+
+function bar(share) {
+  const filled = make("span", {});
+  filled.style.width = `${100 * (share || 0)}%`;
+  return make("span", { class: "bar", "aria-hidden": true }, filled);
+}
+
+// The row that an arrow, Home or End key leads to in a list, if any.
+function rowForKey(key, row, count) {
+  const target = { ArrowDown: row + 1, ArrowUp: row - 1, Home: 0, End: count - 1 }[key];
+  return target === undefined ? undefined : Math.max(0, Math.min(target, count - 1));
+}
+
+// Marks the chosen row, and makes it (or else the first) the list's one stop for the Tab key.
+function markRow(rows, chosen) {
+  [...rows].forEach((row, i) => {
+    row.setAttribute("aria-selected", i === chosen);
+    row.tabIndex = i === Math.max(chosen, 0) ? 0 : -1;
+  });
+}

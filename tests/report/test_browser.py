@@ -1,0 +1,229 @@
+"""Drives the report in headless Chromium. GSPX_REQUIRE_BROWSER=1 makes a missing browser a failure."""
+
+import datetime as dt
+import os
+import pickle
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+
+import gspx
+
+FLAGS = ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1300,900"]
+OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+PATTERNS, TREE_ROWS = "#table tbody td:first-child", "[role=treeitem]"
+
+
+class Page:
+    def __init__(self, driver, path):
+        self.driver, self.path = driver, path
+
+    def open(self, found, **options):
+        found.report(self.path, **options)
+        self.driver.get(self.path.as_uri())
+
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText)"
+        return [" ".join(text.split()) for text in self.driver.execute_script(script, selector)]
+
+    def text(self, selector):
+        [text] = self.texts(selector)
+        return text
+
+    def fill(self, selector, text):
+        self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, text)
+
+    def press(self, *keys):
+        ActionChains(self.driver).send_keys(*keys).perform()
+
+    def sort(self, name):
+        self.driver.find_element("xpath", f"//th/button[.='{name}']").click()
+
+    def emulate(self, command, **parameters):
+        self.driver.execute_cdp_cmd(f"Emulation.{command}", parameters)
+
+
+@pytest.fixture(scope="module")
+def driver():
+    browser, program = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (browser and program):
+        (pytest.fail if os.environ.get("GSPX_REQUIRE_BROWSER") else pytest.skip)(
+            "needs Chromium and its driver"
+        )
+    options = webdriver.ChromeOptions()
+    options.binary_location = browser
+    options.arguments.extend(FLAGS + OFFLINE)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(program)) as driver:
+        yield driver
+
+
+@pytest.fixture
+def page(driver, tmp_path):
+    yield Page(driver, tmp_path / "report.html")
+    assert driver.get_log("browser") == []  # errors of the script, and breaches of the policy
+
+
+def spelled(elements):
+    return " → ".join(" + ".join(map(str, element)) for element in elements)
+
+
+def test_the_page_shows_the_data_the_settings_and_the_measures(page, found, orders):
+    page.open(found)
+    assert page.texts("#figures dd") == [str(len(found)), "200", str(len(orders.items)), "15"]
+    assert page.texts("#settings li") == ["min_support 5", "max_gap 30d"]
+    page.find("summary").click()
+    assert "item column product" in page.texts("#facts tr")
+    rules = {rule.elements: rule for rule in found.rules()}
+    assert page.texts(PATTERNS) == [spelled(pattern.elements) for pattern in found]
+    for row, pattern in zip(page.texts("#table tbody tr"), found, strict=True):
+        steps, support, share, *rest = row.removeprefix(spelled(pattern.elements)).replace("%", "").split()
+        assert (int(steps), int(support), float(share)) == (
+            len(pattern.elements),
+            pattern.support,
+            pattern.support / 2,
+        )
+        rule = rules.get(pattern.elements)
+        expected = (
+            [pytest.approx(100 * rule.confidence, abs=0.051), pytest.approx(rule.lift, abs=0.0051)]
+            if rule
+            else []
+        )
+        assert list(map(float, rest)) == expected
+
+
+def test_search(page):
+    page.open(gspx.mine([["Tea", ["green tea", "milk"]], ["a, b -> c"]], 1))
+    for typed, expected in {
+        "milk, green": ["green tea + milk", "Tea → green tea + milk"],
+        '"tea"': ["Tea", "Tea → green tea", "Tea → milk", "Tea → green tea + milk"],
+        "tea -> milk": ["Tea → milk", "Tea → green tea + milk"],
+        "(Tea) → (green tea, milk)": ["Tea → green tea + milk"],
+        "a, b -> c": ["a, b -> c"],
+        "milk -> tea": [],
+    }.items():
+        page.fill("#search", typed)
+        assert page.texts(PATTERNS) == expected
+    assert page.text("#count") == "0 of 8 patterns"
+    assert "No pattern passes" in page.text("#detail")
+
+
+def test_filters_and_sorting(page, found):
+    page.open(found)
+    page.fill("#min-length", "3")
+    assert page.texts(PATTERNS) == [spelled(p.elements) for p in found if len(p.elements) >= 3]
+    page.fill("#min-length", "")
+    by_lift = sorted(found.rules(), key=lambda rule: rule.lift)
+    for best in (by_lift[-1], by_lift[0]):
+        page.sort("Lift")
+        assert page.texts("#table tbody td:last-child")[0] == f"{best.lift:.2f}"
+    page.fill("#min-support", "10")
+    page.fill("#min-lift", "1.5")
+    page.sort("Pattern")
+    expected = sorted(rule.elements for rule in found.rules(min_lift=1.5) if rule.support >= 10)
+    assert page.texts(PATTERNS) == [*map(spelled, expected)]
+
+
+def test_a_match_that_skips_events_is_marked(page):
+    sequence = ["x", "x", "x", ["tea", "x"], *"yyyy", "milk", "z"]
+    times = [dt.date(2025, 3, 1) + dt.timedelta(2 * day) for day in range(10)]
+    db = gspx.Database.from_sequences([sequence], [times])
+    page.open(gspx.evaluate(db, [["drink", "milk"]], taxonomy={"tea": "drink"}))
+    assert page.texts("#gaps tbody tr") == ["1→ 2 10 d 10 d 10 d"]
+    assert page.texts("mark") == ["tea as drink", "milk"]
+    assert page.texts(".example tr") == [
+        "⋯ 2 earlier",
+        "2025-03-05 x",
+        "2025-03-07 1 tea as drink x",
+        "2025-03-09 y",
+        "⋯ 2 skipped",
+        "2025-03-15 y",
+        "2025-03-17 2 milk +10 d",
+        "2025-03-19 z",
+    ]
+    page.find(".fold button").click()
+    assert [row[:10] for row in page.texts(".example tr")] == [*map(str, times)]
+
+
+def test_the_keyboard_reaches_the_table_and_the_tree(page):
+    page.open(gspx.mine([["a", "b", "c"], ["a", "b"], ["a"], ["d"]], 1))
+    page.press("/", "a ->", Keys.TAB * 10, Keys.ARROW_DOWN)
+    assert page.text("h2") == "1a → 2c"
+    page.find("#table-tab").send_keys(Keys.ARROW_RIGHT)
+    assert page.texts(TREE_ROWS) == ["a 3 75.0%", "→ b 2 66.7%", "→ c 1 33.3%"]
+    page.press(Keys.TAB * 5, Keys.ARROW_DOWN, Keys.ARROW_RIGHT, Keys.ARROW_RIGHT)
+    assert page.text("h2") == "1a → 2b → 3c"
+    assert page.texts(TREE_ROWS)[2] == "→ c 1 50.0%"
+    page.press(Keys.ARROW_LEFT, Keys.ARROW_LEFT)
+    assert (page.text("h2"), len(page.texts(TREE_ROWS))) == ("1a → 2b", 3)
+
+
+def test_the_tree_of_a_condensed_result_makes_up_no_support(page):
+    page.open(gspx.mine([["a", "b", "c"], ["a", "b", "c"], ["a", "b"], ["a"]], 2, maximal=True))
+    page.find("#tree-tab").click()
+    page.find("[aria-level='2']").click()
+    assert page.texts(TREE_ROWS) == ["a", "→ b 3", "→ c 2 66.7%"]
+
+
+def test_labels_stay_text(page):
+    labels = [
+        "</script><b>x</b>",
+        "<!--<script>",
+        "$content ${title}",
+        "=1+1",
+        "a\x1b[2J\u2028\ud800",
+        "__proto__",
+    ]
+    shown = [*labels[:4], r"a\x1b[2J\u2028\ud800", labels[5]]
+    page.open(gspx.mine([labels], 1, include=labels), title="</title><i>&amp;")
+    assert page.driver.title == page.text("h1") == "</title><i>&amp;"
+    assert page.texts("#table .item") == page.texts("mark") == shown
+    assert page.texts("b, i") == []
+    assert "default-src 'none'" in page.find("meta[http-equiv]").get_attribute("content")
+
+
+def test_a_large_result_is_cut_and_paged(page):
+    found = gspx.mine([list(range(330))] * 2 + [list(range(330))[::-1]], 1, max_items=2)
+    page.open(found)
+    assert "first 20,000 of 108,900 patterns" in page.text("#notes")
+    page.find("#next").click()
+    assert page.texts(PATTERNS) == [spelled(elements) for elements in found[100:200].elements()]
+    page.find(PATTERNS).click()
+    page.press(Keys.END)
+    assert page.text("#range") == "19,901–20,000"
+    assert page.texts("mark")[:2] == [str(item) for (item,) in found[19_999].elements]
+    page.find("#tree-tab").click()
+    assert page.texts(".more") == ["309 more…", "230 more…"]
+    page.find(".more").click()
+    assert page.texts(".more") == ["209 more…", "230 more…"]
+
+
+def test_the_page_says_what_it_lacks(page, found):
+    page.open(pickle.loads(pickle.dumps(found)))
+    assert "made without" in page.text("#notes")
+    assert "need the data" in page.text("#detail")
+    page.open(gspx.evaluate([["a"]], [["a", "b"]]))
+    assert "No sequence in the data holds" in page.text("#detail")
+    page.open(gspx.mine([], 1))
+    page.find("#tree-tab").click()
+    assert page.text("#detail") == "There are no patterns."
+
+
+def test_a_narrow_dark_window(page):
+    page.open(gspx.mine([["a" * 300, "b"]], 1, include="a" * 300), title="t" * 100)
+    page.find("summary").click()
+    page.emulate("setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False)
+    backgrounds = []
+    for scheme in ("dark", "light"):
+        page.emulate("setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        backgrounds.append(page.find("body").value_of_css_property("background-color"))
+    parts = [page.find(selector) for selector in ("html", ".scroller", "#detail")]
+    overflows = [part.get_property("scrollWidth") - part.get_property("clientWidth") for part in parts]
+    page.emulate("clearDeviceMetricsOverride")
+    assert overflows == [0, 0, 0]
+    assert backgrounds[0] != backgrounds[1]

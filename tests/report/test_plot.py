@@ -1,0 +1,73 @@
+import io
+import sys
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib import pyplot as plt
+
+import gspx
+
+
+@pytest.fixture(autouse=True)
+def no_window():
+    matplotlib.use("agg")
+    yield
+    plt.close("all")
+
+
+def texts(labels):
+    return [label.get_text() for label in labels]
+
+
+def test_a_bar_for_each_of_the_first_patterns(found):
+    [ax] = found.plot(top=7).axes
+    assert [bar.get_width() for bar in ax.patches] == found.supports[:7].tolist()
+    assert texts(ax.get_yticklabels()) == found[:7].texts()
+    assert ax.get_title("left") == f"7 of {len(found)} patterns"
+
+
+def test_the_grid_has_the_share_of_each_pair(found):
+    ax = found.plot("follows", top=4).axes[0]
+    supports = found.to_dict()
+    rows, columns = texts(ax.get_yticklabels()), texts(ax.get_xticklabels())
+    expected = [[supports.get(((a,), (b,)), np.nan) / 2 for b in columns] for a in rows]
+    assert (rows[0], columns[0], len(rows), len(columns)) == ("phone", "charger", 4, 4)
+    np.testing.assert_allclose(ax.images[0].get_array().filled(np.nan), expected)
+    assert f"{np.isfinite(expected).sum()} of " in ax.get_title("left")
+
+
+@pytest.mark.parametrize("kind", ["support", "follows"])
+def test_dollars_stay_text(kind):
+    labels = ["$5 to $10", r"$\frac{$"]
+    drawn = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        gspx.mine([labels], 1).plot(kind).savefig(drawn, format="svg")
+    assert all(label in "".join(drawn.getvalue().split("<text")[1:]) for label in labels)
+    assert "<tspan" not in drawn.getvalue()  # which is how a formula is drawn
+
+
+@pytest.mark.parametrize("kind", ["support", "follows"])
+def test_nothing_to_draw_is_said(kind):
+    [ax] = gspx.mine([], 1).plot(kind).axes
+    assert texts(ax.texts)[0].startswith("No pattern")
+
+
+def test_given_axes_are_used_and_keep_their_size(found):
+    figure = plt.figure(figsize=(3, 2))
+    ax = figure.subfigures(1, 2)[1].subplots()
+    assert found.plot(top=3, ax=ax) is figure
+    assert (len(ax.patches), figure.get_size_inches().tolist()) == (3, [3, 2])
+
+
+@pytest.mark.parametrize("options", [{"kind": "pie"}, {"top": 0}, {"top": 101}, {"ax": 1}])
+def test_bad_options(found, options):
+    with pytest.raises(gspx.InputError, match=f"{next(iter(options))} must be"):
+        found.plot(**options)
+    assert not plt.get_fignums()
+
+
+def test_without_matplotlib_the_extra_is_named(found, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
+    with pytest.raises(gspx.InputError, match=r"\.\[plot\]"):
+        found.plot()
