@@ -1,0 +1,71 @@
+"""Runs the main job on an installed gspx, with nothing but its dependencies.
+
+Usage: python installed.py compiled|fallback
+"""
+
+import csv
+import datetime as dt
+import itertools
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import gspx
+
+ROOT = Path(__file__).resolve().parents[1]
+ORDERS = ROOT / "examples" / "orders.csv"
+JOB = ["--sequence", "customer", "--time", "date", "--item", "product"]
+JOB += ["--min-support", "10", "--max-gap", "30d"]
+
+
+def frequent_pairs():
+    """What follows what within 30 days, counted without gspx."""
+    bought = defaultdict(list)
+    with ORDERS.open(newline="") as file:
+        for row in csv.DictReader(file):
+            bought[row["customer"]].append((dt.date.fromisoformat(row["date"]), row["product"]))
+    supports = Counter()
+    for events in bought.values():
+        pairs = itertools.product(events, events)
+        supports.update({(a, b) for (then, a), (now, b) in pairs if 0 < (now - then).days <= 30})
+    return {pair: support for pair, support in supports.items() if support >= 10}
+
+
+def run(kind, *arguments):
+    command = shutil.which("gspx", path=sysconfig.get_path("scripts"))
+    done = subprocess.run([command, *arguments], capture_output=True, encoding="utf-8", errors="replace")
+    assert done.returncode == 0, done.stderr
+    warned = ["extension is missing" in line for line in done.stderr.splitlines()]
+    assert warned == {"compiled": [], "fallback": [True]}[kind], done.stderr
+    return done.stdout
+
+
+def main(kind):
+    assert not Path(gspx.__file__).is_relative_to(ROOT / "src"), "this is the checkout, not an installed copy"
+    outputs = {
+        run(kind, "mine", ORDERS, *JOB, "--format", "jsonl", "--backend", backend)
+        for backend in ("auto", "hashtree")
+    }
+    assert len(outputs) == 1, "the backends disagree"
+    rows = [json.loads(line) for line in outputs.pop().splitlines()]
+    pairs = {
+        (row["elements"][0][0], row["elements"][1][0]): row["support"]
+        for row in rows
+        if row["size"] == row["length"] == 2
+    }
+    assert pairs
+    assert pairs == frequent_pairs()
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder) / "report.html"
+        run(kind, "report", ORDERS, *JOB, "-o", page)
+        assert "charger" in page.read_text(encoding="utf-8")
+    print(f"gspx {gspx.__version__} ({kind}) on Python {sys.version.split()[0]}: {len(rows)} patterns")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
