@@ -11,7 +11,7 @@ from selenium.webdriver import ActionChains, Keys
 
 import gspx
 
-FLAGS = ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1300,900"]
+FLAGS = ["--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1400,900"]
 OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 PATTERNS, TREE_ROWS = "#table tbody td:first-child", "[role=treeitem]"
 

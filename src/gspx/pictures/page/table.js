@@ -14,7 +14,7 @@ function textOrder() {
 
 const COLUMNS = [
   { name: "Pattern", rises: true, order: textOrder, view: (p) => shortPatternView(p.elements) },
-  { name: "Steps", optional: true, order: () => (p) => p.elements.length, view: (p) => whole(p.elements.length) },
+  { name: "Steps", order: () => (p) => p.elements.length, view: (p) => whole(p.elements.length) },
   { name: "Support", tip: "How many sequences hold the pattern", order: () => (p) => p.support, view: (p) => whole(p.support) },
   { name: "Share", tip: "Of all sequences", order: () => (p) => p.share, view: (p) => [percent(p.share), bar(p.share)] },
   {
