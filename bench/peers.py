@@ -5,6 +5,7 @@ import itertools
 import re
 import statistics
 import subprocess
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,10 +59,14 @@ def effspm(problem: Problem, miner: str) -> tuple[float, Found]:
 
     path = problem.write(lambda sequence: " ".join("-" + " ".join(map(str, t)) for t in sequence))
     seconds, result = timed(lambda: getattr(effspm, miner)(path, problem.count, preproc=True))
+    # It numbers the frequent items from 1 again.
+    supports = Counter(item for sequence in problem.sequences for item in set().union(*sequence))
+    items = [0, *sorted(item for item, support in supports.items() if support >= problem.count)]
     found = {}
-    for pattern in result["patterns"]:
-        cuts = [place for place, item in enumerate(pattern) if item < 0 or not place]
-        found[tuple(tuple(map(abs, pattern[lo:hi])) for lo, hi in itertools.pairwise([*cuts, None]))] = 0
+    for signed in result["patterns"]:
+        cuts = [place for place, item in enumerate(signed) if item < 0 or not place]
+        pattern = [items[abs(item)] for item in signed]
+        found[tuple(tuple(pattern[lo:hi]) for lo, hi in itertools.pairwise([*cuts, None]))] = 0
     return seconds, found
 
 
@@ -80,7 +85,7 @@ def pycspade(problem: Problem) -> tuple[float, Found]:
         "memsize": 2048,
     }
     seconds, result = timed(lambda: spade(filename="input.txt", **options))
-    lines = re.findall(r"^([\d >-]+?) -- (\d+)", result["mined"], re.MULTILINE)
+    lines = re.findall(r"^([\d >-]+?) -- (\d+)", result["seqstrm"], re.MULTILINE)
     return seconds, {tuple(tuple(map(int, e.split())) for e in text.split("->")): int(n) for text, n in lines}
 
 
