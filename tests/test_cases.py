@@ -69,8 +69,5 @@ def test_candidates(why, frequent, merged, kept, kept_with_max_gap, monkeypatch)
 
     assert candidates({}) == set(patterns(kept)), why
     assert candidates({"max_gap": 1}) == set(patterns(kept_with_max_gap)), why
-    monkeypatch.setattr(
-        "gspx.mining.candidates.Generator.prune",
-        lambda self, lefts, left, right: (left, right, np.zeros((0, len(left)), np.int32)),
-    )
+    monkeypatch.setattr("gspx.mining.candidates.Generator.prune", lambda self, batch: batch)
     assert candidates({}) == set(patterns(merged)), why

@@ -1,33 +1,26 @@
 # Bitmaps over positions, in portable 64-bit words.
 
 from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy
 
 
 cdef extern from *:
     """
-    #include <stdint.h>
-    #include <string.h>
+    #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+    #error "the kernels need a little-endian processor"
+    #endif
     #if defined(_MSC_VER) && !defined(__clang__)
     #include <intrin.h>
-    static __forceinline int gspx_lowest_bit(uint64_t bits) {
+    static __forceinline unsigned gspx_lowest_bit(unsigned long long bits) {
         unsigned long index;
         _BitScanForward64(&index, bits);
-        return (int)index;
+        return index;
     }
     #else
-    #define gspx_lowest_bit(bits) __builtin_ctzll(bits)
+    #define gspx_lowest_bit(bits) ((unsigned)__builtin_ctzll(bits))
     #endif
-    static CYTHON_INLINE uint64_t gspx_load(const uint8_t *bytes) {
-        uint64_t bits;
-        memcpy(&bits, bytes, 8);
-    #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        bits = __builtin_bswap64(bits);
-    #endif
-        return bits;
-    }
     """
-    int lowest_bit "gspx_lowest_bit"(uint64_t bits) noexcept nogil  # `bits` must not be 0
-    uint64_t load "gspx_load"(const uint8_t* bytes) noexcept nogil
+    unsigned lowest_bit "gspx_lowest_bit"(uint64_t bits) noexcept nogil  # `bits` must not be 0
 
 
 cdef enum:
@@ -35,12 +28,27 @@ cdef enum:
 
 
 cdef inline uint64_t bits_from(const uint8_t* bitmap, Py_ssize_t position) noexcept nogil:
-    return load(bitmap + (position >> 3)) >> (position & 7)
+    cdef uint64_t bits
+    memcpy(&bits, bitmap + (position >> 3), 8)
+    return bits >> (position & 7)
+
+
+cdef inline uint64_t bits_in_all(const uint8_t** bitmaps, Py_ssize_t count, Py_ssize_t position) noexcept nogil:
+    cdef uint64_t bits = bits_from(bitmaps[0], position)
+    cdef Py_ssize_t i
+    for i in range(1, count):
+        bits &= bits_from(bitmaps[i], position)
+    return bits
+
+
+cdef inline Py_ssize_t skip_of(uint64_t bits) noexcept nogil:
+    """The lowest bit, or STRIDE if there is none below that."""
+    return lowest_bit(bits | <uint64_t>1 << STRIDE)
 
 
 cdef inline uint64_t below(Py_ssize_t count) noexcept nogil:
     """A mask of the lowest `count` bits, at most STRIDE."""
-    return (<uint64_t>1 << min(max(count, 0), <Py_ssize_t>STRIDE)) - 1
+    return (<uint64_t>1 << min(count, <Py_ssize_t>STRIDE)) - 1
 
 
 cdef inline void set_bit(uint8_t* bitmap, Py_ssize_t position) noexcept nogil:
@@ -51,13 +59,9 @@ cdef inline Py_ssize_t first_in_all(
     const uint8_t** bitmaps, Py_ssize_t count, Py_ssize_t lo, Py_ssize_t hi
 ) noexcept nogil:
     """The first position from `lo` that is set in every bitmap; `hi` or more if there is none before it."""
-    cdef uint64_t bits
-    cdef Py_ssize_t skip, i
+    cdef Py_ssize_t skip
     while True:
-        bits = bits_from(bitmaps[0], lo)
-        for i in range(1, count):
-            bits &= bits_from(bitmaps[i], lo)
-        skip = lowest_bit(bits | <uint64_t>1 << STRIDE)
+        skip = skip_of(bits_in_all(bitmaps, count, lo))
         lo += skip
         # "Found, or past hi" by sign bits: as two branches, each would be a coin toss.
         if (STRIDE - 1 - skip) & (lo - hi) >= 0:

@@ -12,9 +12,7 @@ class Extender:
     def count(
         self, trie: Trie, parents: Int64s, offsets: Int64s, steps: Int32s, threshold: int
     ) -> Int32s: ...
-    def count_pairs(
-        self, trie: Trie, items: Int32s, lo: int, hi: int, threshold: int
-    ) -> tuple[Int32s, int]: ...
+    def count_pairs(self, trie: Trie, lo: int, hi: int, threshold: int) -> tuple[Int32s, int]: ...
 
 def locate(
     projector: Projector, trie: Trie, nodes: Int64s, sizes: Int64s, lists: bool

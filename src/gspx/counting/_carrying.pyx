@@ -79,7 +79,7 @@ cdef class Extender:
         """
         found = np.empty(steps.shape[0], np.int32)
         cdef int32_t[::1] supports = found
-        cdef Py_ssize_t i, j, lo, hi, joins, kinds, best, size = trie.depth
+        cdef Py_ssize_t i, j, lo, hi, best, size = trie.depth
         cdef Matches* matches
         self.projector.bind(trie)
         if self.piece_level != size:
@@ -91,59 +91,42 @@ cdef class Extender:
                     continue
                 self.recall(self.projector.prefixes[parents[i]], size - 1)
                 matches = self.projector.matches_of(parents[i], size)
-                kinds = best = 0
+                self.tally.want(&steps[lo], hi - lo)
+                self.tally.run(parents[i], matches)
+                best = 0
                 for j in range(lo, hi):
-                    kinds |= 1 << (steps[j] & 1)
-                for joins in range(2):
-                    if not kinds >> joins & 1:
-                        continue
-                    self.tally.reset()
-                    for j in range(lo, hi):
-                        if steps[j] & 1 == joins:
-                            self.tally.want(self.projector.ranks[steps[j] >> 1])
-                    self.tally.run(parents[i], matches, joins)
-                    for j in range(lo, hi):
-                        if steps[j] & 1 == joins:
-                            supports[j] = self.tally.counts[self.projector.ranks[steps[j] >> 1]]
-                            best = max(best, supports[j])
-                if best >= threshold and size > 1:
+                    supports[j] = self.tally.counts[self.tally.counter_of[steps[j]]]
+                    best = max(best, supports[j])
+                if best >= threshold and size > 1 and matches.size:
                     self.carry(parents[i], matches)
         return found
 
-    def count_pairs(self, trie, const int32_t[::1] items, Py_ssize_t lo, Py_ssize_t hi, Py_ssize_t threshold):
-        """The frequent pairs that start with nodes lo .. hi, as rows of (node, step, support), unsorted.
+    def count_pairs(self, trie, Py_ssize_t lo, Py_ssize_t hi, Py_ssize_t threshold):
+        """The frequent pairs that start with items lo .. hi, as rows of (item, step, support), unsorted.
 
-        `items` maps ranks back to the trie's items. The rows are bounded in number, so the node at
-        which to go on is returned with them.
+        The rows are bounded in number, so the item at which to go on is returned with them.
         """
-        found = np.empty((2 * items.shape[0] + min(2 * items.shape[0] * (hi - lo), 1 << 18), 3), np.int32)
+        cdef Py_ssize_t i, step, count = 0, n_steps = 2 * self.projector.data.n_items
+        found = np.empty((n_steps + min(n_steps * (hi - lo), 1 << 18), 3), np.int32)
         cdef int32_t[:, ::1] pairs = found
-        cdef Py_ssize_t i, joins, rank, count = 0
-        cdef Matches* matches
         self.projector.bind(trie)
         with nogil:
-            while lo < hi and count + 2 * items.shape[0] <= pairs.shape[0]:
-                matches = self.projector.matches_of(lo, 1)
-                for joins in range(1 + self.projector.data.baskets):
-                    self.tally.want_all()
-                    self.tally.run(lo, matches, joins)
-                    for i in range(self.tally.n_met):
-                        rank = self.tally.met[i]
-                        pairs[count, 0] = lo
-                        pairs[count, 1] = 2 * items[rank] + joins
-                        pairs[count, 2] = self.tally.counts[rank]
-                        count += (pairs[count, 2] >= threshold) & (items[rank] > lo or not joins)
+            while lo < hi and count + n_steps <= pairs.shape[0]:
+                self.tally.want_all()
+                self.tally.run(lo, self.projector.matches_of(lo, 1))
+                for i in range(self.tally.n_met):
+                    step = self.tally.step_of[self.tally.met[i]]
+                    pairs[count, 0], pairs[count, 1] = lo, step
+                    pairs[count, 2] = self.tally.counts[self.tally.met[i]]
+                    count += (pairs[count, 2] >= threshold) & ((step >> 1 > lo) | (step & 1 == 0))
                 lo += 1
-        return found[:count], lo
+        return found[:count].copy(), lo
 
     cdef int recall(self, Py_ssize_t node, Py_ssize_t size) except -1 nogil:
         cdef Py_ssize_t row = node - self.store.previous_start
         if 0 <= row < self.store.previous.shape[0] and self.store.previous[row, 0]:
-            self.projector.provide(
-                node,
-                size,
-                Matches(<char*>&self.store.memory[self.store.previous[row, 0] - 1], self.store.previous[row, 1]),
-            )
+            data = <char*>&self.store.memory[self.store.previous[row, 0] - 1]
+            self.projector.provide(node, size, Matches(data, self.store.previous[row, 1]))
         return 0
 
     cdef int carry(self, Py_ssize_t node, Matches* matches) except -1 nogil:
@@ -167,7 +150,8 @@ def locate(Projector projector, trie, const int64_t[::1] nodes, const int64_t[::
     found = np.empty(nodes.shape[0], np.int32)
     cdef int32_t[::1] supports = found
     cdef int32_t[::1] sequences = np.empty(0, np.int32)
-    cdef Py_ssize_t i, j, sequence, previous, start, count = 0, fields = projector.match_size // sizeof(int32_t)
+    cdef Py_ssize_t i, j, sequence, previous, start, count = 0
+    cdef Py_ssize_t fields = projector.match_size // sizeof(int32_t)
     cdef Matches* matches
     projector.bind(trie)
     with nogil:

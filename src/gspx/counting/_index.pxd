@@ -6,51 +6,36 @@ from gspx.counting._sequences cimport Sequences
 
 cdef enum:
     MAX_WORDS = 4
-
-
-cdef struct ItemSet:
-    uint64_t words[MAX_WORDS]
+    MAX_TIERS = 5
 
 
 @cython.final
 cdef class Occurrences:
-    # Where each item is. Items are ranked by falling support.
+    # Where each item is.
     cdef int32_t[::1] offsets    # item -> where its positions start
     cdef int32_t[::1] positions  # rising, for each item
-    cdef uint8_t[:, ::1] bitmaps  # the same as one bit a position, for the first items
-    cdef Py_ssize_t n_bitmaps, bitmap_size
-    cdef readonly Py_ssize_t nbytes  # of the bitmaps
+    # The same as one bit a position, for the items that matter most.
+    cdef int32_t[::1] bitmap_of  # item -> its row of `bitmaps`, or -1
+    cdef uint8_t[:, ::1] bitmaps
+    cdef Py_ssize_t bitmap_size
 
 
 @cython.final
 cdef class ItemSets:
-    # What is at each position: bit sets for the first 64 * width items, lists for the rarer ones.
-    cdef Py_ssize_t width
-    cdef uint64_t[::1] held    # position -> its own items; empty where no tally needs it
-    cdef uint64_t[::1] follow  # position -> the items from its `after` up to its `reach`
-    cdef int32_t[::1] rare_offsets  # position -> where its rare items start
+    # What is at each position. Items are ranked: the first 64 * n_words have a bit, the rare rest are listed.
+    cdef const int32_t[::1] ranked  # rank -> item
+    cdef int32_t[::1] rank_of       # item -> rank
+    cdef Py_ssize_t n_words, n_tiers
+
+    cdef uint64_t[:, :, ::1] held  # word, tier, position -> the items of 2**tier positions from there
+    cdef uint64_t[:, ::1] follow   # word, position -> the items from its `after` up to its `reach`
+    cdef bint has_follow           # only where those are the range that follows a match
+
+    cdef int32_t[::1] rare_offsets  # position -> where the ranks of its rare items start
     cdef int32_t[::1] rare
     cdef readonly Py_ssize_t nbytes
 
 
-cdef inline void clear(ItemSet* items) noexcept nogil:
-    items.words[0] = items.words[1] = items.words[2] = items.words[3] = 0
-
-
-# Widths are 1, 2 or 4. Written out, the words stay in registers.
-cdef inline void unite(ItemSet* items, const uint64_t* row, Py_ssize_t width) noexcept nogil:
-    items.words[0] |= row[0]
-    if width > 1:
-        items.words[1] |= row[1]
-    if width > 2:
-        items.words[2] |= row[2]
-        items.words[3] |= row[3]
-
-
-cdef inline void store(const ItemSet* items, uint64_t* row, Py_ssize_t width) noexcept nogil:
-    row[0] = items.words[0]
-    if width > 1:
-        row[1] = items.words[1]
-    if width > 2:
-        row[2] = items.words[2]
-        row[3] = items.words[3]
+cdef inline uint64_t bit_of(Py_ssize_t rank) noexcept nogil:
+    """Transposed 8 by 8, so that a tally's byte-wide counters come out in the order of the ranks."""
+    return <uint64_t>1 << ((rank & 7) << 3 | rank >> 3 & 7)

@@ -1,11 +1,14 @@
 from collections.abc import Callable
 
+from gspx.arrays import Int32s
 from gspx.counting._sequences import Sequences
 
 class Occurrences:
-    nbytes: int
-    def __init__(self, data: Sequences, room: int, check: Callable[[], None]) -> None: ...
+    def __init__(self, data: Sequences, check: Callable[[], None]) -> None: ...
+    def make_bitmaps(self, ranked: Int32s, room: int, check: Callable[[], None]) -> int: ...
 
 class ItemSets:
     nbytes: int
-    def __init__(self, data: Sequences, room: int, check: Callable[[], None]) -> None: ...
+    def __init__(
+        self, data: Sequences, occurrences: Occurrences, ranked: Int32s, room: int, check: Callable[[], None]
+    ) -> None: ...

@@ -11,15 +11,11 @@ import numpy as np
 
 @cython.final
 cdef class Occurrences:
-    """Bitmaps take at most `room` bytes."""
-
-    def __init__(self, Sequences data, Py_ssize_t room, check):
+    def __init__(self, Sequences data, check):
         cdef Pulse pulse = Pulse(check)
         cdef Py_ssize_t position, event, item
         self.bitmap_size = data.n_positions // 8 + 16  # a load may start a stride past the end
-        self.n_bitmaps = min(data.n_items, room // self.bitmap_size)
-        self.nbytes = self.n_bitmaps * self.bitmap_size
-        self.bitmaps = np.zeros((self.n_bitmaps, self.bitmap_size), np.uint8)
+        self.bitmap_of = np.full(data.n_items, -1, np.int32)
         self.positions = np.empty(data.n_events, np.int32)
         # A counting sort; each offset is kept one place late until its item has been filled in.
         self.offsets = np.zeros(data.n_items + 2, np.int32)
@@ -33,83 +29,112 @@ cdef class Occurrences:
                     item = data.items[event]
                     self.positions[self.offsets[item + 1]] = position
                     self.offsets[item + 1] += 1
-                    beat(pulse, 2)
-            for item in range(self.n_bitmaps):
+                if position & 1023 == 0:
+                    beat(pulse, 4096 * (data.n_events // data.n_positions))
+
+    def make_bitmaps(self, const int32_t[::1] ranked, Py_ssize_t room, check):
+        """Give bitmaps to as many of the first items as fit in `room` bytes, and say how many that took."""
+        cdef Pulse pulse = Pulse(check)
+        cdef Py_ssize_t row, item, event, count = min(ranked.shape[0], room // self.bitmap_size)
+        self.bitmaps = np.zeros((count, self.bitmap_size), np.uint8)
+        self.bitmap_of[:] = -1
+        with nogil:
+            for row in range(count):
+                item = ranked[row]
+                self.bitmap_of[item] = row
                 for event in range(self.offsets[item], self.offsets[item + 1]):
-                    set_bit(&self.bitmaps[item, 0], self.positions[event])
+                    set_bit(&self.bitmaps[row, 0], self.positions[event])
                 beat(pulse, self.offsets[item + 1] - self.offsets[item])
+        return count * self.bitmap_size
 
 
 @cython.final
 cdef class ItemSets:
-    """Bit sets take at most `room` bytes."""
+    """`ranked` has all items, those that will be asked for most first. Bits take at most `room` bytes."""
 
-    def __init__(self, Sequences data, Py_ssize_t room, check):
+    def __init__(self, Sequences data, Occurrences occurrences, ranked, Py_ssize_t room, check):
         cdef Pulse pulse = Pulse(check)
-        cdef bint keeps_held = data.baskets or data.spanned
-        self.width = MAX_WORDS
-        while self.width > 1 and data.n_items <= 32 * self.width:
-            self.width //= 2
-        while 8 * self.width * data.n_positions * (1 + keeps_held) > room:
-            self.width //= 2
-        self.follow = np.zeros(data.n_positions * self.width, np.uint64)
-        self.held = np.zeros(data.n_positions * self.width, np.uint64) if keeps_held else self.follow
-        self.rare = np.empty(data.n_events + 1 if data.n_items > 64 * self.width else 0, np.int32)
-        self.rare_offsets = np.zeros(data.n_positions + 1 if self.rare.shape[0] else 0, np.int32)
+        cdef Py_ssize_t word, tier, size = data.n_positions + 1, longest = data.longest_range()
+        self.ranked, self.rank_of = ranked, np.argsort(ranked).astype(np.int32)
+        self.has_follow = not (data.spanned or data.windowed)
+        self.n_tiers = data.baskets if self.has_follow else min(max(longest, 1).bit_length(), MAX_TIERS)
+        self.n_words = min(
+            (data.n_items + 63) // 64, MAX_WORDS, room // (8 * size * (self.n_tiers + self.has_follow))
+        )
+        self.held = np.zeros((self.n_words, self.n_tiers, size), np.uint64)
+        self.follow = np.zeros((self.n_words, size * self.has_follow), np.uint64)
+        cdef bint has_rare = data.n_items > 64 * self.n_words
+        self.rare = np.empty((data.n_events + 1) * has_rare, np.int32)
+        self.rare_offsets = np.zeros(size * has_rare, np.int32)
+        self.nbytes = self.held.nbytes + self.follow.nbytes + self.rare.nbytes + self.rare_offsets.nbytes
+
+        cdef uint64_t* held
         with nogil:
-            if self.rare.shape[0]:
+            if has_rare:
                 list_rare(self, data, pulse)
-            if self.width:
-                fill_held(self, data, pulse)
-                fill_follow(self, data, pulse)
-        self.nbytes = self.follow.nbytes * (1 + keeps_held) + self.rare.nbytes + self.rare_offsets.nbytes
+            for word in range(self.n_words):
+                held = &self.held[word, 0, 0] if self.n_tiers else &self.follow[word, 0]
+                fill_held(self, occurrences, word, held, pulse)
+                if self.has_follow:
+                    fill_follow(data, held, &self.follow[word, 0])
+                for tier in range(1, self.n_tiers):
+                    fill_tier(held + (tier - 1) * size, held + tier * size, size, 1 << (tier - 1))
+                    beat(pulse, size)
+                beat(pulse, size)
 
 
 cdef int list_rare(ItemSets self, Sequences data, Pulse pulse) except -1 nogil:
-    cdef Py_ssize_t position, event, count = 0
+    cdef Py_ssize_t position, event, rank, count = 0
     for position in range(data.n_positions):
         for event in range(data.offsets[position], data.offsets[position + 1]):
-            self.rare[count] = data.items[event]
-            count += data.items[event] >= 64 * self.width
+            rank = self.rank_of[data.items[event]]
+            self.rare[count] = rank
+            count += rank >= 64 * self.n_words
         self.rare_offsets[position + 1] = count
-        beat(pulse, 2)
+    return beat(pulse, data.n_events)
+
+
+cdef int fill_held(
+    ItemSets self, Occurrences occurrences, Py_ssize_t word, uint64_t* held, Pulse pulse
+) except -1 nogil:
+    cdef Py_ssize_t rank, item, event
+    for rank in range(64 * word, min(64 * word + 64, self.ranked.shape[0])):
+        item = self.ranked[rank]
+        for event in range(occurrences.offsets[item], occurrences.offsets[item + 1]):
+            held[occurrences.positions[event]] |= bit_of(rank)
+        beat(pulse, occurrences.offsets[item + 1] - occurrences.offsets[item])
     return 0
 
 
-cdef int fill_held(ItemSets self, Sequences data, Pulse pulse) except -1 nogil:
-    cdef Py_ssize_t position, event, item, width = self.width
+cdef void fill_tier(const uint64_t* halves, uint64_t* tier, Py_ssize_t size, Py_ssize_t half) noexcept nogil:
+    cdef Py_ssize_t position
+    for position in range(size - half):
+        tier[position] = halves[position] | halves[position + half]
+
+
+cdef int fill_follow(Sequences data, const uint64_t* held, uint64_t* follow) except -1 nogil:
+    """`held` may be `follow` itself: each entry is read before it is written."""
+    cdef Py_ssize_t position, other, lo, hi, cut = 0, tail_end = 0
+    cdef uint64_t items = 0, tail = 0, here
+    if not (data.gapped or data.delayed):
+        for position in range(data.n_positions - 1, -1, -1):
+            here = held[position]
+            items &= -<uint64_t>(data.reach[position] > position + 1)
+            follow[position] = items
+            items |= here
+        return 0
+    # A sliding union in linear time. The range lo .. hi is cut in two: follow[p] holds, for now, the
+    # union of p .. cut, and `tail` that of cut .. hi. When lo passes the cut, the cut moves to hi.
     for position in range(data.n_positions):
-        for event in range(data.offsets[position], data.offsets[position + 1]):
-            item = data.items[event]
-            self.held[position * width + (item >> 6 & width - 1)] |= <uint64_t>(item < 64 * width) << (item & 63)
-        beat(pulse, 4)
-    return 0
-
-
-cdef int fill_follow(ItemSets self, Sequences data, Pulse pulse) except -1 nogil:
-    """A sliding union in linear time. `held` may be `follow` itself: a row is read before it is written.
-
-    The range lo .. hi is cut at `cut`. Row p of `follow` holds, for now, the union of p .. cut, and
-    `tail` that of cut .. hi. When lo passes the cut, the cut moves to hi.
-    """
-    cdef Py_ssize_t position, other, lo, hi, cut = 0, tail_end = 0, width = self.width
-    cdef ItemSet tail, items
-    clear(&tail)
-    for position in range(data.n_positions):
-        lo, hi = data.after[position], data.reach[position]
-        clear(&items)
+        lo, hi, items = data.after[position], data.reach[position], 0
         if lo < hi and lo >= cut:
             for other in range(hi - 1, lo - 1, -1):
-                unite(&items, &self.held[other * width], width)
-                store(&items, &self.follow[other * width], width)
-            cut = tail_end = hi
-            clear(&tail)
+                items |= held[other]
+                follow[other] = items
+            cut, tail_end, tail = hi, hi, 0
         elif lo < hi:
             for other in range(tail_end, hi):
-                unite(&tail, &self.held[other * width], width)
-            tail_end = hi
-            items = tail
-            unite(&items, &self.follow[lo * width], width)
-        store(&items, &self.follow[position * width], width)
-        beat(pulse, 4)
+                tail |= held[other]
+            tail_end, items = hi, tail | follow[lo]
+        follow[position] = items
     return 0

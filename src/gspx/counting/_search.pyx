@@ -94,9 +94,12 @@ cdef class Search:
         return found[:count]
 
 
-cdef inline void pull_up(Search self, Py_ssize_t element, const int32_t* horizons, Py_ssize_t last) noexcept nogil:
+cdef inline int pull_up(
+    Search self, Py_ssize_t element, const int32_t* horizons, Py_ssize_t last
+) except -1 nogil:
     """Move an element's bound to the first position from which `last` is within the limit."""
     self.bound[element] = first_from(horizons, self.first[element] + 1, last, last + 1)
+    return 0
 
 
 cdef inline Py_ssize_t first_from(
@@ -120,7 +123,9 @@ cdef inline int find_element(Search self, const int32_t* steps, Py_ssize_t eleme
         first, last = INT32_MAX, -1
         for i in range(self.element_start[element], self.element_start[element + 1]):
             item = steps[i] >> 1
-            index = first_from(&self.positions[0], self.list_start[item], self.list_stop[item], self.bound[element])
+            index = first_from(
+                &self.positions[0], self.list_start[item], self.list_stop[item], self.bound[element]
+            )
             if index == self.list_stop[item]:
                 return False
             first, last = min(first, self.positions[index]), max(last, self.positions[index])

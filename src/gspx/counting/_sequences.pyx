@@ -63,14 +63,27 @@ cdef class Sequences:
 
         after = horizons(limits.min_gap, adjacent)
         span = horizons(limits.max_span, stops)
-        reach = np.minimum(horizons(limits.max_gap, span), span) if limits.max_gap is not None else span
-        window_end = np.minimum(horizons(limits.window, span), span) if limits.window is not None else adjacent
+        reach = span if limits.max_gap is None else np.minimum(horizons(limits.max_gap, span), span)
+        window_end = adjacent if limits.window is None else np.minimum(horizons(limits.window, span), span)
         self.after, self.reach, self.span, self.window_end = after, reach, span, window_end
         self.delayed = after is not adjacent
         self.spanned = span is not stops
         self.gapped = reach is not span and not np.array_equal(reach, span)
         self.windowed = window_end is not adjacent and not np.array_equal(window_end, adjacent)
         self.baskets = self.windowed or self.n_events > self.n_positions
+
+    def longest_range(self):
+        """The most positions that can follow a match, or lie in a window."""
+        ends = np.maximum(self.reach, self.window_end)
+        return int((ends - np.arange(self.n_positions, dtype=np.int32)).max(initial=0))
+
+    def mean_range(self):
+        """About how many events can follow a match."""
+        if not self.n_positions:
+            return 0.0
+        stride = self.n_positions // 2048 | 1
+        lengths = np.asarray(self.reach)[::stride] - np.asarray(self.after)[::stride]
+        return float(lengths.clip(0).mean()) * self.n_events / self.n_positions
 
 
 @cython.boundscheck(True)

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from gspx.counting._index cimport ItemSet, ItemSets
+from gspx.counting._index cimport ItemSets
 from gspx.counting._projection cimport Matches, Projector
 from gspx.counting._sequences cimport Sequences
 
@@ -12,18 +12,19 @@ cdef class Tally:
     cdef ItemSets sets
     cdef Projector projector
 
-    cdef ItemSet wanted   # the items with a bit that are to be counted
-    cdef bint wants_rare  # whether any other is
-    cdef bint lists_rare  # whether to note in `met` the rare items that were met
+    # Counters are laid out by rank: first for the steps that start an element, then for those that join one.
+    cdef Py_ssize_t n_ranks  # rounded up to whole words
+    cdef int32_t[::1] counter_of, step_of
+    cdef uint32_t[::1] counts  # right for the wanted steps only
+    cdef uint64_t[2][5] wanted  # for each kind of step, words of item bits; the one past them is for rare items
 
-    cdef uint32_t[::1] counts  # item -> sequences; right for the wanted items only
-    cdef uint64_t[::1] unions  # for each supporting sequence, the set of items that extend a match
-    cdef int64_t[::1] seen_in  # rare item -> the last `visit` that met it
+    cdef uint64_t[::1] unions  # for each supporting sequence, one word of the items that extend a match
+    cdef int64_t[::1] seen_in  # rare item's counter -> the last `visit` that met it
     cdef int64_t visit         # numbers each look at a sequence
-    cdef int32_t[::1] met
+    cdef int32_t[::1] met      # after `want_all`, the counters that may be above 0
     cdef Py_ssize_t n_met
+    cdef bint lists_met
 
-    cdef void reset(self) noexcept nogil
-    cdef int want(self, Py_ssize_t item) except -1 nogil
+    cdef int want(self, const int32_t* steps, Py_ssize_t size) except -1 nogil
     cdef int want_all(self) except -1 nogil
-    cdef int run(self, Py_ssize_t node, Matches* matches, bint joins) except -1 nogil
+    cdef int run(self, Py_ssize_t node, Matches* matches) except -1 nogil

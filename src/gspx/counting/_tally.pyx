@@ -1,91 +1,27 @@
 """From the matches of a pattern to the supports of all its one-item extensions at once."""
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
 
-from gspx.counting._bits cimport first_in_all, lowest_bit
-from gspx.counting._index cimport MAX_WORDS, ItemSet, ItemSets, clear, store, unite
-from gspx.counting._projection cimport End, Match, Matches, Projector, Span
+from gspx.counting._bits cimport STRIDE, below, bits_in_all, first_in_all, lowest_bit
+from gspx.counting._index cimport ItemSets, bit_of
+from gspx.counting._matches cimport End, Match, Span, next_last
+from gspx.counting._projection cimport Matches, Projector
 from gspx.counting._sequences cimport beat
 
 import numpy as np
 
-cdef uint64_t NIBBLE_ONES = 0x1111111111111111
-cdef uint64_t LOW_NIBBLES = 0x0F0F0F0F0F0F0F0F
-
-
-@cython.final
-cdef class Tally:
-    """One thread's counts. Say which items are wanted, `run`, and read `counts`."""
-
-    def __init__(self, Projector projector, ItemSets sets):
-        self.projector, self.data, self.sets = projector, projector.data, sets
-        self.counts = np.zeros(max(self.data.n_items, 64 * MAX_WORDS), np.uint32)
-        self.unions = np.empty((self.data.n_sequences + 1) * sets.width, np.uint64)
-        self.seen_in = np.zeros(self.data.n_items, np.int64)
-        self.met = np.empty(self.data.n_items + 1, np.int32)
-
-    cdef void reset(self) noexcept nogil:
-        clear(&self.wanted)
-        self.wants_rare = self.lists_rare = False
-
-    cdef int want(self, Py_ssize_t item) except -1 nogil:
-        self.counts[item] = 0
-        if item < 64 * self.sets.width:
-            self.wanted.words[item >> 6] |= <uint64_t>1 << (item & 63)
-        else:
-            self.wants_rare = True
-        return 0
-
-    cdef int want_all(self) except -1 nogil:
-        """After `run`, `met` lists the items whose count may be above 0."""
-        cdef Py_ssize_t item
-        self.reset()
-        self.n_met = min(self.data.n_items, 64 * self.sets.width)
-        for item in range(self.n_met):
-            self.want(item)
-            self.met[item] = item
-        self.wants_rare = self.lists_rare = self.n_met < self.data.n_items
-        return 0
-
-    cdef int run(self, Py_ssize_t node, Matches* matches, bint joins) except -1 nogil:
-        """Count the items that can join the last element, or else those that can start a new one."""
-        cdef const End* ends = <End*>matches.data
-        cdef Py_ssize_t word, rows, size = matches.size
-        cdef bint earliest = not (self.data.windowed or self.data.gapped)
-        cdef bint direct = earliest and not joins and not self.data.spanned
-        if size == 0 or (joins and not self.data.baskets):
-            return 0
-        if earliest and joins:
-            self.projector.load_element(node)
-        if self.wants_rare:
-            if self.data.windowed:
-                count_rare(self, <Span*>matches.data, size, joins)
-            else:
-                count_rare(self, ends, size, joins)
-        if covers_wanted(self, 0, 0, 0, 0):
-            return 0
-        if direct:
-            rows = size
-        elif self.data.windowed:
-            rows = unite_sequences(self, <Span*>matches.data, size, joins)
-        else:
-            rows = unite_sequences(self, ends, size, joins)
-        for word in range(self.sets.width):
-            if self.wanted.words[word] and direct:
-                count_bits(self, word, &self.sets.follow[word], ends, rows)
-            elif self.wanted.words[word]:
-                count_bits(self, word, &self.unions[word], NULL, rows)
-        return beat(self.projector.pulse, 4 * size)
-
-
-cdef inline bint covers_wanted(Tally self, uint64_t a, uint64_t b, uint64_t c, uint64_t d) noexcept nogil:
-    cdef uint64_t* wanted = self.wanted.words
-    return (wanted[0] & ~a | wanted[1] & ~b | wanted[2] & ~c | wanted[3] & ~d) == 0
-
-
-cdef inline bint is_full(Tally self, ItemSet* items) noexcept nogil:
-    return covers_wanted(self, items.words[0], items.words[1], items.words[2], items.words[3])
+cdef extern from *:
+    """
+    #define NIBBLE_ONES 0x1111111111111111ULL
+    #define LOW_NIBBLES 0x0F0F0F0F0F0F0F0FULL
+    static const unsigned char TIER_OF[33] = {
+        0, 0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4
+    };
+    """
+    const uint64_t NIBBLE_ONES, LOW_NIBBLES
+    const uint8_t* TIER_OF  # a length -> the widest tier that fits in it
 
 
 cdef struct Range:
@@ -93,10 +29,156 @@ cdef struct Range:
     Py_ssize_t hi
 
 
+@cython.final
+cdef class Tally:
+    """One thread's counts. Say which steps are wanted, `run`, and read `counts`."""
+
+    def __init__(self, Projector projector, ItemSets sets):
+        self.projector, self.data, self.sets = projector, projector.data, sets
+        self.n_ranks = (self.data.n_items + 63) // 64 * 64
+        ranks = np.asarray(sets.rank_of)
+        self.counter_of = counters = np.column_stack([ranks, ranks + np.int32(self.n_ranks)]).ravel()
+        self.step_of = steps = np.zeros(2 * self.n_ranks, np.int32)
+        steps[counters] = np.arange(len(counters))
+        self.counts = np.zeros(2 * self.n_ranks, np.uint32)
+        self.unions = np.empty(self.data.n_sequences + 1, np.uint64)
+        self.seen_in = np.zeros(2 * self.n_ranks, np.int64)
+        self.met = np.empty(2 * self.n_ranks + 1, np.int32)
+
+    cdef int want(self, const int32_t* steps, Py_ssize_t size) except -1 nogil:
+        cdef Py_ssize_t i, rank
+        memset(self.wanted, 0, sizeof(self.wanted))
+        self.lists_met = False
+        for i in range(size):
+            rank = self.sets.rank_of[steps[i] >> 1]
+            self.wanted[steps[i] & 1][min(rank >> 6, self.sets.n_words)] |= bit_of(rank)
+            self.counts[self.counter_of[steps[i]]] = 0
+        return 0
+
+    cdef int want_all(self) except -1 nogil:
+        cdef Py_ssize_t joins, rank, with_bits = min(self.data.n_items, 64 * self.sets.n_words)
+        memset(self.wanted, 0, sizeof(self.wanted))
+        self.lists_met, self.n_met = True, 0
+        for joins in range(1 + self.data.baskets):
+            for rank in range(with_bits):
+                self.wanted[joins][rank >> 6] |= bit_of(rank)
+                self.met[self.n_met] = joins * self.n_ranks + rank
+                self.counts[self.met[self.n_met]] = 0
+                self.n_met += 1
+            self.wanted[joins][self.sets.n_words] = with_bits < self.data.n_items
+        return 0
+
+    cdef int run(self, Py_ssize_t node, Matches* matches) except -1 nogil:
+        cdef Py_ssize_t joins, word
+        cdef bint by_element, loaded = False
+        for joins in range(1 + self.data.baskets if matches.size else 0):
+            # An earliest End stands for the later transactions that hold its element too.
+            by_element = joins and not (self.data.windowed or self.data.gapped)
+            for word in range(self.sets.n_words + 1):
+                if not self.wanted[joins][word]:
+                    continue
+                if by_element and not loaded:
+                    loaded = True
+                    self.projector.load_element(node)
+                if self.data.windowed:
+                    count_word(self, <Span*>matches.data, matches.size, joins, word, False)
+                else:
+                    count_word(self, <End*>matches.data, matches.size, joins, word, by_element)
+                beat(self.projector.pulse, 2 * matches.size)
+        return 0
+
+
+cdef inline int count_word(
+    Tally self, const Match* matches, Py_ssize_t size, bint joins, Py_ssize_t word, bint by_element
+) except -1 nogil:
+    if word == self.sets.n_words:
+        if self.lists_met:
+            return count_rare(self, matches, size, joins, by_element, True)
+        return count_rare(self, matches, size, joins, by_element, False)
+    cdef uint32_t* counts = &self.counts[joins * self.n_ranks + 64 * word]
+    cdef Py_ssize_t rows
+    if by_element:
+        rows = unite_elements(self, <End*>matches, size, word)
+    elif not self.sets.has_follow:
+        rows = unite_ranges(self, matches, size, joins, word)
+    elif self.data.gapped:
+        table = &self.sets.held[word, 0, 0] if joins else &self.sets.follow[word, 0]
+        rows = unite_rows(<End*>matches, size, table, &self.unions[0])
+    else:
+        count_bits(&self.sets.follow[word, 0], <End*>matches, size, counts)
+        return 0
+    count_bits(&self.unions[0], NULL, rows, counts)
+    return 0
+
+
+# Each `unite_` function gives one word for each sequence, and says how many there are. Where a sequence
+# ends is unpredictable, so they clear the union with a mask and not in a branch.
+
+cdef Py_ssize_t unite_rows(const End* ends, Py_ssize_t size, const uint64_t* table, uint64_t* out) noexcept nogil:
+    cdef Py_ssize_t i, row = -1, previous = -1
+    cdef uint64_t items = 0, is_new
+    for i in range(size):
+        is_new = ends[i].deadline != previous  # without max_span, a deadline is the end of a sequence
+        previous = ends[i].deadline
+        row += is_new
+        items = items & (is_new - 1) | table[ends[i].last]
+        out[row] = items
+    return row + 1
+
+
+cdef Py_ssize_t unite_ranges(
+    Tally self, const Match* matches, Py_ssize_t size, bint joins, Py_ssize_t word
+) except -1 nogil:
+    cdef Py_ssize_t i, lo, hi, tier, sequence, done = 0, row = -1, previous = -1
+    cdef Py_ssize_t top = self.sets.n_tiers - 1, stride = self.sets.held.shape[2]
+    cdef const uint64_t* held = &self.sets.held[word, 0, 0]
+    cdef uint64_t* out = &self.unions[0]
+    cdef uint64_t items = 0, is_new, any_left
+    cdef Range within
+    for i in range(size):
+        sequence = self.data.owner[matches[i].last]
+        is_new, previous = sequence != previous, sequence
+        row += is_new
+        items &= is_new - 1
+        within = range_of(self, matches, size, i, joins)
+        lo, hi = max(within.lo, done), within.hi
+        done = hi
+        while hi - lo >= 2 << top:
+            items |= held[top * stride + lo]
+            lo += 1 << top
+        # Two runs of one tier, which may overlap, cover the rest.
+        any_left = hi > lo
+        hi = max(hi, lo + 1)
+        tier = TIER_OF[hi - lo]
+        items |= (held[tier * stride + lo] | held[tier * stride + hi - (1 << tier)]) & -any_left
+        out[row] = items
+    return row + 1
+
+
+cdef Py_ssize_t unite_elements(Tally self, const End* ends, Py_ssize_t size, Py_ssize_t word) except -1 nogil:
+    cdef Py_ssize_t i, lo, hi, sequence, row = -1, previous = -1
+    cdef const uint64_t* held = &self.sets.held[word, 0, 0]
+    cdef uint64_t items = 0, is_new, bits, wanted = self.wanted[1][word]
+    for i in range(size):
+        sequence = self.data.owner[ends[i].last] if self.data.spanned else ends[i].deadline
+        is_new, previous = sequence != previous, sequence
+        row += is_new
+        items &= is_new - 1
+        lo, hi = ends[i].last, min(ends[i].deadline, next_last(ends, size, i))
+        while lo < hi and wanted & ~items:
+            bits = bits_in_all(self.projector.element, self.projector.element_size, lo) & below(hi - lo)
+            while bits:
+                items |= held[lo + lowest_bit(bits)]
+                bits &= (bits - 1) & -<uint64_t>(wanted & ~items != 0)
+            lo += STRIDE
+        self.unions[row] = items
+    return row + 1
+
+
 cdef inline Range range_of(
     Tally self, const Match* matches, Py_ssize_t size, Py_ssize_t i, bint joins
 ) noexcept nogil:
-    """The positions whose items extend match i. Joins to an earliest End also need the element there."""
+    """The positions whose items extend match i."""
     cdef Py_ssize_t last = matches[i].last
     if Match is Span:
         if joins:
@@ -105,74 +187,27 @@ cdef inline Range range_of(
     else:
         if not joins:
             return Range(self.data.after[last], min(matches[i].deadline, self.data.reach[last]))
-        if self.data.gapped:
-            return Range(last, last + 1)
-        return Range(last, min(matches[i].deadline, matches[i + 1].last if i + 1 < size else INT32_MAX))
+        return Range(last, last + 1 if self.data.gapped else min(matches[i].deadline, next_last(matches, size, i)))
 
 
-cdef inline Py_ssize_t next_with_element(Tally self, Py_ssize_t lo, Py_ssize_t hi) noexcept nogil:
-    return first_in_all(self.projector.element, self.projector.element_size, lo, hi)
-
-
-cdef Py_ssize_t unite_sequences(Tally self, const Match* matches, Py_ssize_t size, bint joins) except -1 nogil:
-    """Fill `unions` with a row for each sequence, and say how many there are."""
-    cdef Py_ssize_t i, last, position, sequence, done = 0, previous = -1, row = -1, width = self.sets.width
-    cdef bint by_element = joins and not (self.data.windowed or self.data.gapped)
-    cdef bint has_follow = not joins and not self.data.windowed
-    cdef uint64_t keep
-    cdef ItemSet items
-    cdef Range within
-    clear(&items)
-    for i in range(size):
-        last = matches[i].last
-        sequence = self.data.owner[last]
-        # Where a sequence ends is unpredictable, so the union is cleared by a mask, not a branch.
-        keep = -<uint64_t>(sequence == previous)
-        row += sequence != previous
-        previous = sequence
-        items.words[0] &= keep
-        items.words[1] &= keep
-        items.words[2] &= keep
-        items.words[3] &= keep
-        within = range_of(self, matches, size, i, joins)
-        if by_element:
-            position = last
-            while position < within.hi:
-                unite(&items, &self.sets.held[position * width], width)
-                if is_full(self, &items):
-                    break
-                position = next_with_element(self, position + 1, within.hi)
-        elif has_follow and within.hi == self.data.reach[last]:
-            unite(&items, &self.sets.follow[last * width], width)
-        else:
-            for position in range(max(within.lo, done), within.hi):
-                unite(&items, &self.sets.held[position * width], width)
-                if position & 31 == 0 and is_full(self, &items):
-                    break
-        done = within.hi
-        store(&items, &self.unions[row * width], width)
-    return row + 1
-
-
-cdef inline int count_bits(
-    Tally self, Py_ssize_t word, const uint64_t* table, const End* ends, Py_ssize_t size
-) except -1 nogil:
-    """Add up one word of the rows that `ends` name, or of the first `size` rows, for each wanted bit.
+cdef inline void count_bits(
+    const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t* counts
+) noexcept nogil:
+    """Add each bit of the rows that `ends` name, or of the first `size` rows, to its count.
 
     64 counters live side by side: in 4-bit lanes for 15 rows, then in 8-bit lanes for 255.
     """
-    cdef Py_ssize_t i = 0, lane, stop, block_stop, bit, width = self.sets.width
+    cdef Py_ssize_t i = 0, lane, stop, block_stop
     cdef uint64_t a, b, c, d, bits
     cdef uint64_t[8] lanes
     while i < size:
         block_stop = min(i + 255, size)
-        for lane in range(8):
-            lanes[lane] = 0
+        memset(lanes, 0, sizeof(lanes))
         while i < block_stop:
             a = b = c = d = 0
             stop = min(i + 15, block_stop)
             while i < stop:
-                bits = table[(ends[i].last if ends != NULL else i) * width]
+                bits = table[ends[i].last if ends != NULL else i]
                 a += bits & NIBBLE_ONES
                 b += bits >> 1 & NIBBLE_ONES
                 c += bits >> 2 & NIBBLE_ONES
@@ -182,12 +217,8 @@ cdef inline int count_bits(
             widen(lanes + 1, b)
             widen(lanes + 2, c)
             widen(lanes + 3, d)
-        bits = self.wanted.words[word]
-        while bits:
-            bit = lowest_bit(bits)
-            self.counts[64 * word + bit] += lanes[bit & 7] >> (bit & 56) & 255
-            bits &= bits - 1
-    return 0
+        for lane in range(64):
+            counts[lane] += (<uint8_t*>lanes)[lane]
 
 
 cdef inline void widen(uint64_t* lanes, uint64_t nibbles) noexcept nogil:
@@ -195,37 +226,35 @@ cdef inline void widen(uint64_t* lanes, uint64_t nibbles) noexcept nogil:
     lanes[4] += nibbles >> 4 & LOW_NIBBLES
 
 
-cdef int count_rare(Tally self, const Match* matches, Py_ssize_t size, bint joins) except -1 nogil:
+cdef inline int count_rare(
+    Tally self, const Match* matches, Py_ssize_t size, bint joins, bint by_element, bint lists_met
+) except -1 nogil:
     """Count the items that have no bit, by walking their lists."""
-    cdef Py_ssize_t i, position, sequence, done = 0, previous = -1
-    cdef bint by_element = joins and not (self.data.windowed or self.data.gapped)
-    cdef int64_t first_visit = self.visit + 1
+    cdef Py_ssize_t i, lo, hi, event, counter, sequence, done = 0, previous = -1, n_met = self.n_met, work = 0
+    cdef Py_ssize_t base = joins * self.n_ranks
+    cdef int64_t seen, visit = self.visit, first_visit = visit + 1
     cdef Range within
     for i in range(size):
         sequence = self.data.owner[matches[i].last]
-        self.visit += sequence != previous
+        visit += sequence != previous
         previous = sequence
         within = range_of(self, matches, size, i, joins)
-        if by_element:
-            position = within.lo
-            while position < within.hi:
-                walk(self, position, position + 1, first_visit)
-                position = next_with_element(self, position + 1, within.hi)
-        else:
-            walk(self, max(within.lo, done), within.hi, first_visit)
-            done = within.hi
-    return 0
-
-
-cdef inline int walk(Tally self, Py_ssize_t lo, Py_ssize_t hi, int64_t first_visit) except -1 nogil:
-    cdef Py_ssize_t event, item, start = self.sets.rare_offsets[lo], stop = self.sets.rare_offsets[hi]
-    cdef int64_t visit = self.visit
-    for event in range(start, stop):
-        item = self.sets.rare[event]
-        if self.lists_rare and self.seen_in[item] < first_visit:
-            self.met[self.n_met] = item
-            self.n_met += 1
-            self.counts[item] = 0
-        self.counts[item] += self.seen_in[item] != visit
-        self.seen_in[item] = visit
-    return beat(self.projector.pulse, max(stop - start, 1))
+        lo, done = max(within.lo, done), within.hi
+        while lo < within.hi:
+            hi = lo + 1 if by_element else within.hi
+            for event in range(self.sets.rare_offsets[lo], self.sets.rare_offsets[hi]):
+                counter = base + self.sets.rare[event]
+                seen = self.seen_in[counter]
+                self.seen_in[counter] = visit
+                if lists_met:
+                    self.met[n_met] = counter
+                    n_met += seen < first_visit
+                    self.counts[counter] = (self.counts[counter] & -<uint32_t>(seen >= first_visit)) + (seen != visit)
+                else:
+                    self.counts[counter] += seen != visit
+            work += self.sets.rare_offsets[hi] - self.sets.rare_offsets[lo]
+            if not by_element:
+                break
+            lo = first_in_all(self.projector.element, self.projector.element_size, hi, within.hi)
+    self.visit, self.n_met = visit, n_met
+    return beat(self.projector.pulse, work)

@@ -18,6 +18,7 @@ from gspx.trie import Trie
 
 _BYTES_PER_EVENT = 8
 _BYTES_PER_POSITION = 20
+_RANKED_AGAIN = 256  # with no more items than this, each has a bit whatever its rank
 
 
 class _CompiledCounter(LocalCounter):
@@ -29,35 +30,24 @@ class _CompiledCounter(LocalCounter):
         return self._supports
 
     def focus(self, items: Ints) -> None:
-        # The kernels number items by falling support, as their tables favour the first.
-        supports = np.append(self.item_supports(), 0)[items]
-        self._by_rank = np.argsort(-supports, kind="stable").astype(np.int32)
-        self._ranks = np.empty_like(self._by_rank)
-        self._ranks[self._by_rank] = np.arange(len(items))
+        self._by_support = _ranked(np.append(self.item_supports(), 0)[items])
         codes = np.full(len(self.labels) + 1, -1, np.int32)
-        codes[items] = self._ranks
+        codes[items] = np.arange(len(items))
         self._data = data = Sequences(self.db, codes[:-1], len(items), self.limits, self.budget.check)
         self.budget.hold(
             "the data", _BYTES_PER_EVENT * data.n_events + _BYTES_PER_POSITION * data.n_positions
         )
         self.baskets = data.baskets
 
-    def _index(self) -> Occurrences:
+    def _make_bitmaps(self, occurrences: Occurrences, ranked: Int32s) -> None:
         room = self.budget.room(max(16 * MB, 8 * self._data.n_positions), 1 / 16)
-        occurrences = Occurrences(self._data, room, self.budget.check)
-        self.budget.hold("bitmaps", occurrences.nbytes)
-        return occurrences
-
-    def _projector(self, occurrences: Occurrences) -> Projector:
-        return Projector(self._data, occurrences, self._ranks, self.budget.check)
-
-    def _ranked(self, steps: Int32s) -> Int32s:
-        ranked: Int32s = 2 * self._ranks[steps >> 1] + (steps & 1)
-        return ranked
+        self.budget.hold("bitmaps", occurrences.make_bitmaps(ranked, room, self.budget.check))
 
     def _locate(self, trie: Trie, nodes: Int64s, lists: bool) -> tuple[Int32s, Int32s]:
-        occurrences, sizes = self._index(), trie.sizes(nodes)
-        projector = functools.cache(lambda worker: self._projector(occurrences))
+        occurrences, sizes = Occurrences(self._data, self.budget.check), trie.sizes(nodes)
+        uses = np.bincount(trie.step[trie.starts[1] :] >> 1, minlength=self._data.n_items)
+        self._make_bitmaps(occurrences, _ranked(uses)[: np.count_nonzero(uses)])
+        projector = functools.cache(lambda worker: Projector(self._data, occurrences, self.budget.check))
         work = np.full(len(nodes), self._data.n_sequences // 8 + 16)
         parts = self.budget.map(
             lambda worker, part: locate(projector(worker), trie, nodes[part], sizes[part], lists),
@@ -73,7 +63,7 @@ class _CompiledCounter(LocalCounter):
         steps, step_offsets = trie.steps_of(nodes)
         capacity = int(lengths_of(step_offsets)[patterns].sum())
         search = Search(self._data, trie.depth, self.budget.check)
-        return search.earliest(self._ranked(steps), step_offsets, patterns, offsets, capacity)
+        return search.earliest(steps, step_offsets, patterns, offsets, capacity)
 
 
 class HashTreeCounter(_CompiledCounter):
@@ -90,7 +80,7 @@ class HashTreeCounter(_CompiledCounter):
         return np.concatenate(self.budget.map(lambda _, rows: self._count_rows(rows), tasks))
 
     def _count_rows(self, rows: Int32s) -> Int32s:
-        tree = HashTree(self._ranked(rows), self._data.n_items)
+        tree = HashTree(rows, self._data.n_items)
         return tree.count(Search(self._data, rows.shape[1], self.budget.check))
 
 
@@ -102,28 +92,42 @@ class CarryingCounter(_CompiledCounter):
 
     def focus(self, items: Ints) -> None:
         super().focus(items)
-        self._has_tables = False
+        self._tables_depth = 0
 
     def begin_level(self, trie: Trie) -> None:
-        if not self._has_tables:
-            self._build_tables()
+        if not self._tables_depth:
+            self._occurrences = Occurrences(self._data, self.budget.check)
+            # Memory is only taken as it is filled. Past about this size, projecting again is as fast.
+            size = self._data.n_positions
+            room = self.budget.room(min(max(96 * MB, 32 * size), 4096 * size + MB // 4), 1 / 4)
+            self.budget.hold("carried matches", room)
+            self._store = Store(room)
+        if self._tables_depth < min(trie.depth, 2):
+            self._make_tables(trie)
         self._store.begin_level(*trie.starts[-2:])
 
-    def _build_tables(self) -> None:
+    def _make_tables(self, trie: Trie) -> None:
+        """Tables favour the items that will be asked for most: once pairs are known, those that end many."""
         data, budget = self._data, self.budget
-        self._occurrences = self._index()
-        self._sets = ItemSets(data, budget.room(64 * data.n_positions + 1, 1 / 4), budget.check)
-        budget.hold("item sets", self._sets.nbytes)
-        # Memory is only taken as it is filled. Past about this size, projecting again is as fast.
-        wanted = min(max(96 * MB, 32 * data.n_positions), 4096 * data.n_positions + MB // 4)
-        self._store = Store(room := budget.room(wanted, 1 / 4))
-        budget.hold("carried matches", room)
-        self._extenders: dict[int, Extender] = {}
-        self._has_tables = True
+        ranked, room = self._by_support, budget.room(max(64 * MB, 64 * data.n_positions), 1 / 4)
+        if trie.depth > 1:
+            uses = np.bincount(trie.step[trie.starts[1] : trie.starts[2]] >> 1, minlength=data.n_items)
+            ranked = _ranked(uses)
+            self._make_bitmaps(self._occurrences, ranked[: np.count_nonzero(uses)])
+        elif data.n_items > _RANKED_AGAIN and data.mean_range() < 20:
+            room = 0  # short lists are walked faster than bit sets for one level are made
+        if not self._tables_depth or data.n_items > _RANKED_AGAIN:
+            self._extenders: dict[int, Extender] = {}
+            self._sets: ItemSets | None = None  # frees the old ones first
+            self._sets = ItemSets(data, self._occurrences, ranked, room, budget.check)
+            budget.hold("item sets", self._sets.nbytes)
+        self._tables_depth = trie.depth
 
     def _extender(self, worker: int) -> Extender:
         if worker not in self._extenders:
-            self._extenders[worker] = Extender(self._projector(self._occurrences), self._sets, self._store)
+            assert self._sets is not None
+            projector = Projector(self._data, self._occurrences, self.budget.check)
+            self._extenders[worker] = Extender(projector, self._sets, self._store)
         return self._extenders[worker]
 
     def count(self, worker: int, trie: Trie, candidates: Candidates, threshold: int) -> Int32s:
@@ -131,5 +135,9 @@ class CarryingCounter(_CompiledCounter):
 
     def count_pairs(self, worker: int, trie: Trie, lo: int, hi: int, threshold: int) -> Iterator[Int32s]:
         while lo < hi:
-            pairs, lo = self._extender(worker).count_pairs(trie, self._by_rank, lo, hi, threshold)
+            pairs, lo = self._extender(worker).count_pairs(trie, lo, hi, threshold)
             yield pairs
+
+
+def _ranked(weights: Ints) -> Int32s:
+    return np.argsort(-weights, kind="stable").astype(np.int32)

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gspx.arrays import Int32s, Int64s, Ints, offsets_of, ranges
+from gspx.arrays import Flags, Int32s, Int64s, Ints, lengths_of, offsets_of, ranges
 from gspx.trie import ABSENT, positions_in
 
 NOT_CONTIGUOUS = -1  # in `Level.subs`; above ABSENT, so that one comparison tells what to prune
@@ -32,12 +32,34 @@ class Level(NamedTuple):
         return self.subs[0]  # type: ignore[no-any-return]
 
 
+class Batch(NamedTuple):
+    """Candidates as pairs of a level's patterns: a left one, plus the last step of a right one."""
+
+    lefts: slice
+    offsets: Int64s  # the candidates of each left one
+    right: Int64s
+    inner: Ints | None = None  # their sub-patterns, as in `Level.subs`, without the first and last row
+
+    @property
+    def left(self) -> Int64s:
+        return np.arange(self.lefts.start, self.lefts.stop).repeat(lengths_of(self.offsets))
+
+    def where(self, flags: Flags) -> "Batch":
+        kept = flags.nonzero()[0]
+        if len(kept) == len(flags):
+            return self
+        # Either way gives the same; a running sum costs by candidate, a search by left pattern.
+        few_each = len(flags) < 12 * len(self.offsets)
+        offsets = offsets_of(flags).take(self.offsets) if few_each else kept.searchsorted(self.offsets)
+        inner = None if self.inner is None else self.inner.take(kept, axis=1)
+        return Batch(self.lefts, offsets, self.right.take(kept), inner)
+
+
 class Generator:
     """Makes the candidates of size k + 1 from a level of size k >= 2.
 
-    A candidate is a pair (left, right) of patterns of the level: `left` plus the last step of `right`.
-    Candidates are numbered in that order, from 1, so the one for a pair is `base[left] + right`. That number
-    finds a pattern of the next level from its prefix and suffix, with no search.
+    Merged pairs are numbered in order, from 1, so that of (left, right) is `base[left] + right`. That
+    number finds a pattern of the next level from its prefix and suffix, with no search.
     """
 
     def __init__(
@@ -49,84 +71,80 @@ class Generator:
         baskets: bool,
         room: int,
     ) -> None:
-        self.level, self._contiguous = level, contiguous
+        self.level, self._contiguous, self._baskets = level, contiguous, baskets
         # Sorted by prefix, the patterns that start with a given suffix are one range.
-        children = np.bincount(level.prefix, minlength=n_shorter)
-        self._first = offsets_of(children).take(level.suffix)
-        self.fan: Int64s = children.take(level.suffix)
-        offsets = offsets_of(self.fan)
-        self._base, self.n_merged = offsets[:-1] - self._first + 1, int(offsets[-1])
+        prefix, suffix = level.prefix.astype(np.int64), level.suffix.astype(np.int64)
+        children = np.bincount(prefix, minlength=n_shorter)
+        self._first = offsets_of(children).take(suffix)
+        self.fan: Int64s = children.take(suffix)
+        self._offsets = offsets_of(self.fan)
+        self.n_merged = int(self._offsets[-1])
 
         self._prunes = baskets or not contiguous
         self._of_pairs = before is None
         if not self._prunes or not self.n_merged:
             return
+        self._base: Int64s = self._offsets[:-1] - self._first + 1
         if before is None:
             # Pairs were never listed: number them by first item and step, of those that occur.
             columns = np.zeros(2 * n_shorter, np.int64)
             columns[level.step] = 1
-            self._columns: Int64s = columns.cumsum() * columns
             width = int(columns.sum()) + 1
+            columns *= columns.cumsum()
             self._shorter_base = offsets_of(children > 0)[:-1] * width + 1
-            self._has_joins = bool(columns[1::2].any())
-            keys, size = self._columns.take(level.step), width * int(np.count_nonzero(children))
+            keys, size = columns.take(level.step), width * int(np.count_nonzero(children))
+            # Less its middle item, a candidate's last item joins the first only if all three were together.
+            apart = columns.take(level.step & ~1)
+            if contiguous:
+                apart = np.where(level.step & 1, apart, _FAR_BELOW)
+            self._pair_columns = np.concatenate([apart, keys])
         else:
-            self._shorter_base, keys, size = before._base, level.suffix, before.n_merged
-        keys = self._shorter_base.take(level.prefix) + keys
+            self._shorter_base, keys, size = before._base, suffix, before.n_merged
+        keys = self._shorter_base.take(prefix) + keys
         self._find = _lookup(keys, size, dense=4 * size <= min(room, 256 * self.n_merged + 4096))
 
-    def merge(self, lefts: slice) -> tuple[Int64s, Int64s]:
+    def merge(self, lefts: slice) -> Batch:
         """Pair each of `lefts` with every pattern that starts with it less its first item."""
-        fan = self.fan[lefts]
-        return np.arange(lefts.start, lefts.stop).repeat(fan), ranges(self._first[lefts], fan)
+        offsets = self._offsets[lefts.start : lefts.stop + 1] - self._offsets[lefts.start]
+        return Batch(lefts, offsets, ranges(self._first[lefts], self.fan[lefts]))
 
-    def prune(self, lefts: slice, left: Int64s, right: Int64s) -> tuple[Int64s, Int64s, Ints]:
-        """Keep the candidates whose sub-patterns are all frequent: under max_gap, the contiguous ones.
-
-        Also gives those sub-patterns, without the first and the last: they are `right` and `left`.
-        """
-        if not self._prunes or not len(left):
-            return left, right, np.empty((0, len(left)), np.int32)
-        subs = self.level.subs
+    def prune(self, batch: Batch) -> Batch:
+        """Keep the candidates whose sub-patterns are all frequent: under max_gap, the contiguous ones."""
+        if not self._prunes:
+            return batch
+        subs, fan = self.level.subs, self.fan[batch.lefts]
         # Less its item j, a candidate has the prefix subs[j, left] and the suffix subs[j - 1, right].
-        prefixes = self._shorter_base.take(subs[1:, lefts])
+        prefixes = self._shorter_base.take(subs[1:, batch.lefts])
         if self._contiguous:
-            prefixes[subs[1:, lefts] == NOT_CONTIGUOUS] = _FAR_BELOW
+            prefixes[subs[1:, batch.lefts] == NOT_CONTIGUOUS] = _FAR_BELOW
 
         # Dropping the item before the last prunes the most, so it goes first and alone.
-        keys = self._suffix_keys(left, right) if self._of_pairs else self._keys(subs[-2].take(right))
-        keys += prefixes[-1].repeat(self.fan[lefts])
+        keys = prefixes[-1].repeat(fan)
+        keys += self._suffixes_of_triples(batch) if self._of_pairs else self._suffixes(subs[-2], batch)
         siblings = self._find(keys)
-        kept = (siblings != ABSENT).nonzero()[0]
-        left, right = left.take(kept), right.take(kept)
-        inner = np.empty((len(subs) - 1, len(kept)), np.int32)
-        inner[-1] = siblings.take(kept)
+        batch = batch._replace(inner=siblings[None]).where(siblings != ABSENT)
         if self._of_pairs:
-            return left, right, inner
+            return batch
 
-        keys = prefixes[:-1].take(left - lefts.start, axis=1)
-        keys += self._keys(subs[:-2].take(right, axis=1), copy=False)
-        inner[:-1] = self._find(keys)
-        kept = (inner.min(axis=0) != ABSENT).nonzero()[0]
-        if len(kept) == len(left):
-            return left, right, inner
-        return left.take(kept), right.take(kept), inner.take(kept, axis=1)
+        keys = prefixes[:-1].take(batch.left - batch.lefts.start, axis=1)
+        keys += self._suffixes(subs[:-2], batch)
+        others = self._find(keys)
+        return batch._replace(inner=np.concatenate([others, batch.inner])).where(others.min(axis=0) != ABSENT)
 
-    def _keys(self, suffixes: Ints, copy: bool = True) -> Ints:
-        if self._contiguous:
-            return np.where(suffixes == NOT_CONTIGUOUS, np.int64(_FAR_BELOW), suffixes)
-        return suffixes.astype(np.int64) if copy else suffixes
+    def _suffixes(self, subs: Int32s, batch: Batch) -> Ints:
+        suffixes = subs.take(batch.right, axis=-1, mode="wrap")
+        return (
+            np.where(suffixes == NOT_CONTIGUOUS, np.int64(_FAR_BELOW), suffixes)
+            if self._contiguous
+            else suffixes
+        )
 
-    def _suffix_keys(self, left: Int64s, right: Int64s) -> Int64s:
-        """The columns of candidates of three items less their middle one."""
-        step = self.level.step.take(right)
-        if not self._has_joins:
-            return np.full(len(step), _FAR_BELOW) if self._contiguous else self._columns.take(step)
-        joined = self.level.step.take(left) & 1
-        keys = self._columns.take(step & (joined | ~1))  # the two stay together only if all three were
-        if self._contiguous:
-            keys[(step | joined) & 1 == 0] = _FAR_BELOW
-        return keys
+    def _suffixes_of_triples(self, batch: Batch) -> Int64s:
+        places = batch.right
+        if self._baskets:
+            joined = self.level.step[batch.lefts] & np.int64(1)
+            places = places + (joined * len(self.fan)).repeat(self.fan[batch.lefts])
+        return self._pair_columns.take(places)
 
 
 def _lookup(keys: Int64s, size: int, dense: bool) -> Lookup:

@@ -133,26 +133,22 @@ class LevelLoop:
         found = [0]
 
         def count(worker: int, lefts: slice) -> tuple[Level, int]:
-            left, right, inner = generator.prune(lefts, *generator.merge(lefts))
-            step = level.step.take(right)
-            if self._shapes.limited or any_hopeless:
-                allowed = ~(hopeless.take(left) | hopeless.take(right))
-                if self._shapes.limited:
-                    allowed &= self._shapes.allows(left, step)
-                left, right, step, inner = left[allowed], right[allowed], step[allowed], inner[:, allowed]
+            batch = generator.prune(generator.merge(lefts))
+            if any_hopeless:
+                batch = batch.where(~(hopeless.take(batch.left) | hopeless.take(batch.right)))
+            if self._shapes.limited:
+                batch = batch.where(self._shapes.allows(batch.left, level.step.take(batch.right)))
 
-            offsets = offsets_of(np.bincount(left - lefts.start, minlength=lefts.stop - lefts.start))
-            candidates = Candidates(np.arange(start + lefts.start, start + lefts.stop), offsets, step)
+            step = level.step.take(batch.right)
+            candidates = Candidates(np.arange(start + lefts.start, start + lefts.stop), batch.offsets, step)
             support = counter.count(worker, trie, candidates, threshold) if len(step) else step
-
-            frequent = (support >= threshold).nonzero()[0]
-            found.append(len(frequent))
-            self._admit(sum(found), rows=len(inner) + 2)
-            subs = np.empty((len(inner) + 2, len(frequent)), np.int32)
-            subs[0], subs[-1] = right.take(frequent), left.take(frequent)
-            if len(inner):
-                inner.take(frequent, axis=1, out=subs[1:-1], mode="clip")
-            return Level(step.take(frequent), support.take(frequent), subs), len(step)
+            is_frequent = support >= threshold
+            batch = batch.where(is_frequent)
+            inner = [] if batch.inner is None else [batch.inner]
+            subs = np.concatenate([batch.right[None], *inner, batch.left[None]], dtype=np.int32)
+            found.append(len(batch.right))
+            self._admit(sum(found), rows=len(subs))
+            return Level(level.step.take(batch.right), support.compress(is_frequent), subs), len(step)
 
         if counter.batch_size:
             slices = self._slices(generator.fan, 2**62)
@@ -160,7 +156,7 @@ class LevelLoop:
             # A candidate's cell weighs as much as a match or two. Parents without candidates cost nothing.
             cells = generator.fan * (len(level.subs) // 2 + 1)
             most_cells = max(
-                budget.room(12 * MB * budget.n_jobs, 1 / 8) // budget.n_jobs // _BYTES_PER_CELL, 1024
+                budget.room(16 * MB * budget.n_jobs, 1 / 8) // budget.n_jobs // _BYTES_PER_CELL, 1024
             )
             work = 2 * cells + np.where(cells, level.support, 0)
             slices = self._slices(work, int(most_cells * work.sum() / cells.sum()))
@@ -177,7 +173,7 @@ class LevelLoop:
         counter, n_jobs = self._counter, self._budget.n_jobs
         if counter.batch_size:
             return balanced_slices(work, n_jobs, 1 << 10, counter.batch_size)
-        return balanced_slices(work, 1 if n_jobs == 1 else 6 * n_jobs, _LEAST_WORK, at_most)
+        return balanced_slices(work, 1 if n_jobs == 1 else 3 * n_jobs, _LEAST_WORK, at_most)
 
     def _admit(self, n_new: int, rows: int) -> None:
         """Refuse to go on if the level that is being counted has outgrown a limit."""
