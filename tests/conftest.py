@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import gspx
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -22,3 +24,15 @@ def shared():
 @pytest.fixture(params=["auto", "hashtree", "python"])
 def backend(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(scope="session")
+def orders(examples):
+    return gspx.read(
+        examples / "orders.csv", sequence="customer", time="date", item="product", group="account"
+    )

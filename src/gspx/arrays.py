@@ -1,6 +1,7 @@
 """Array types, and helpers for ragged arrays: flat values cut into rows by offsets."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -66,3 +67,8 @@ def balanced_slices(work: Ints, count: int, at_least: int, at_most: int = 2**62)
         return [slice(0, len(work))]
     cuts = np.unique(work.cumsum().searchsorted(np.arange(size, total, size)) + 1).tolist()
     return [slice(lo, hi) for lo, hi in itertools.pairwise([0, *cuts, len(work)]) if lo < hi]
+
+
+def blocks(start: int, stop: int, size: int = 1 << 17) -> Iterator[slice]:
+    """Parts of a range. Python sees Ctrl-C only between calls, so long work goes a block at a time."""
+    return (slice(lo, min(lo + size, stop)) for lo in range(start, stop, size))

@@ -3,10 +3,10 @@
 import dataclasses
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gspx.arrays import Int32s, Int64s, Ints, frozen, lengths_of, offsets_of, ranges, take_rows
 from gspx.clock import Clock
@@ -173,16 +173,27 @@ class Database:
     def __len__(self) -> int:
         return len(self.sequence_offsets) - 1
 
-    def __getitem__(self, sequence: int) -> list[frozenset[Hashable]]:
-        """The transactions of one sequence, as sets of labels."""
-        row = range(len(self))[sequence]
+    @property
+    def shape(self) -> tuple[int]:
+        """With this, scikit-learn splits a Database into Databases, and so keeps its times."""
+        return (len(self),)
+
+    @overload
+    def __getitem__(self, index: int) -> list[frozenset[Hashable]]: ...
+    @overload
+    def __getitem__(self, index: slice | Sequence[Any] | NDArray[Any]) -> Self: ...
+    def __getitem__(self, index: Any) -> list[frozenset[Hashable]] | Self:
+        """The transactions of one sequence, as sets of labels; or a Database of several sequences."""
+        if not isinstance(index, int | np.integer):
+            return self.take(np.arange(len(self))[index])
+        row = range(len(self))[index]
         offsets = self.transaction_offsets[self.sequence_offsets[row] : self.sequence_offsets[row + 1] + 1]
         labels = [self.labels[item] for item in self.items[offsets[0] : offsets[-1]].tolist()]
         cuts = (offsets - offsets[0]).tolist()
         return [frozenset(labels[cuts[t] : cuts[t + 1]]) for t in range(len(cuts) - 1)]
 
     def __iter__(self) -> Iterator[list[frozenset[Hashable]]]:
-        return map(self.__getitem__, range(len(self)))
+        return (self[row] for row in range(len(self)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._events, "order")

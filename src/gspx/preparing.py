@@ -4,15 +4,13 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from gspx.arrays import Flags, Int32s, Int64s, lengths_of, offsets_of, take_rows
+from gspx.arrays import Flags, Int32s, Int64s, blocks, lengths_of, offsets_of, take_rows
 from gspx.budget import Budget
 from gspx.constraints import Constraints, TimeLimits
 from gspx.database import Database
 from gspx.query import Query
 from gspx.readers.events import Events, check_size
 from gspx.taxonomy import Taxonomy
-
-_BLOCK = 1 << 20  # events at a time, which bounds memory and the wait for Ctrl-C
 
 
 def time_limits(db: Database, constraints: Constraints) -> TimeLimits:
@@ -60,10 +58,9 @@ def with_ancestors(db: Database, constraints: Constraints, budget: Budget) -> Da
     budget.hold("the data with its taxonomy", 4 * int(starts[-1]))
     table, offsets = np.array(lineages, np.int32), offsets_of(sizes)
     items = np.empty(starts[-1], np.int32)
-    for lo in range(0, len(db.items), _BLOCK):
+    for part in blocks(0, len(db.items)):
         budget.check()
-        block = table[take_rows(offsets, db.items[lo : lo + _BLOCK])[0]]
-        items[starts[lo] : starts[lo] + len(block)] = block
+        items[starts[part.start] : starts[part.stop]] = table.take(take_rows(offsets, db.items[part])[0])
     return _with_items(db, items, starts, list(codes))
 
 

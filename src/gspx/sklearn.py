@@ -9,7 +9,7 @@ from gspx.api import mine
 from gspx.budget import MAX_PATTERNS
 from gspx.constraints import LimitLike
 from gspx.counting import Backend
-from gspx.database import Database
+from gspx.database import Database, as_database
 from gspx.errors import import_extra
 from gspx.query import SupportLike
 from gspx.taxonomy import TaxonomyLike
@@ -66,6 +66,10 @@ class PatternFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """A sparse matrix with a row for each sequence and a column for each pattern."""
         check_is_fitted(self)
         return self.patterns_.matches(X, n_jobs=self.n_jobs)
+
+    def fit_transform(self, X: Database | Iterable[Any], y: Any = None) -> Any:
+        db = as_database(X)  # once, as X may be an iterator
+        return self.fit(db).transform(db)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """Names such as "(a, b) → (c)". Sequences have no input features that could bear on them."""

@@ -50,6 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = build_parser().parse_args(argv)
         with warnings.catch_warnings():
+            warnings.filterwarnings("default", module="gspx")
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             args.run(args)
         sys.stdout.flush()

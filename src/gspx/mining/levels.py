@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from gspx.arrays import Int32s, Ints, balanced_slices, offsets_of
+from gspx.arrays import Int32s, Ints, balanced_slices
 from gspx.budget import MB, Budget
 from gspx.constraints import Constraints
 from gspx.counting.base import Candidates, Counter

@@ -1,81 +1,97 @@
 """Events from nested Python lists."""
 
 import array
-import functools
 import itertools
 import operator
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from typing import Any
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from gspx.arrays import Int32s, Int64s, lengths_of, offsets_of
+from gspx.arrays import Int32s, Int64s, blocks, lengths_of, offsets_of
 from gspx.clock import Clock, ticks_of
 from gspx.errors import InputError
 from gspx.readers.events import Events, check_size
 
 TRANSACTION_TYPES = (list, tuple, set, frozenset, np.ndarray)
+Encoded: TypeAlias = tuple[Int32s, Sequence[Hashable]]
 
 
 def from_nested(
     sequences: Iterable[Any], times: Iterable[Any] | None = None, what: str = "sequence"
 ) -> Events:
     """A list, tuple or set in a sequence is a transaction; anything else is one item."""
-    entries, sequence_offsets = _flatten(_rows(sequences, what))
-    encoded = _encode(entries)
+    rows, all_lists = _rows(sequences, what)
+    sequence_offsets = _offsets(rows)
+    encoded = _encode(rows, sequence_offsets, all_lists, tuples_are_items=False)
     if encoded is not None:
-        transaction_offsets = np.arange(len(entries) + 1)
+        transaction_offsets = np.arange(sequence_offsets[-1] + 1)
     else:
-        if not all(issubclass(kind, TRANSACTION_TYPES) for kind in set(map(type, entries))):
-            entries = [entry if isinstance(entry, TRANSACTION_TYPES) else (entry,) for entry in entries]
-        flat, transaction_offsets = _flatten(entries)
-        encoded = _encode(flat, tuples_are_items=True)
+        entries = _flatten(rows)
+        kinds = set(map(type, entries))
+        if not kinds <= {list, tuple, set, frozenset}:
+            entries = [_values(e) if isinstance(e, TRANSACTION_TYPES) else [e] for e in entries]
+        transaction_offsets = _offsets(entries)
+        encoded = _encode(entries, transaction_offsets, kinds == {list}, tuples_are_items=True)
         if encoded is None:
-            odd = next(item for item in flat if _encode([item], tuples_are_items=True) is None)
+            odd = next(item for item in _flatten(entries) if not _is_hashable(item))
             raise InputError(f"an item must be hashable, such as a text or a number; found {odd!r:.60}")
     items, labels = encoded
     ticks, clock = (None, Clock()) if times is None else _ticks(times, sequence_offsets)
     return Events(items, transaction_offsets, sequence_offsets, labels, ticks, clock)
 
 
-def _rows(rows: Iterable[Any], what: str) -> list[Any]:
-    """The rows as a list of ordered collections."""
+def _rows(rows: Iterable[Any], what: str) -> tuple[list[Any], bool]:
+    """The rows as lists or tuples, and whether all are lists."""
     unordered = (str, bytes, set, frozenset, Mapping)
     if isinstance(rows, unordered) or not isinstance(rows, Iterable):
         raise InputError(f"expected a list with a list for each {what}, not {type(rows).__name__}")
     rows = rows if isinstance(rows, list) else list(rows)
     kinds = set(map(type, rows))
     if kinds <= {list, tuple}:
-        return rows
+        return rows, tuple not in kinds
     for kind in kinds:
         if issubclass(kind, unordered) or not issubclass(kind, Iterable):
             number = list(map(type, rows)).index(kind)
             raise InputError(f"{what} {number} must be a list, not {kind.__name__}: {rows[number]!r:.60}")
-    return [row if isinstance(row, Collection) else list(row) for row in rows]
+    return [_values(row) for row in rows], True
 
 
-def _flatten(rows: list[Any]) -> tuple[list[Any], Int64s]:
+def _values(row: Iterable[Any]) -> list[Any]:
+    # Python's own types would drop nanoseconds, and turn a 32-bit 0.1 into 0.10000000149.
+    if isinstance(row, np.ndarray) and row.dtype.char not in "Mmfe":
+        return list(np.atleast_1d(row).tolist())
+    return list(row)
+
+
+def _offsets(rows: list[Any]) -> Int64s:
     offsets = offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
     check_size(int(offsets[-1]), "events")
-    if np.ndarray in map(type, rows):  # `+=` would add an array's values
-        rows = [_values(row) if isinstance(row, np.ndarray) else row for row in rows]
+    return offsets
+
+
+def _flatten(rows: list[Any]) -> list[Any]:
     flat: list[Any] = []
-    functools.reduce(list.__iadd__, rows, flat)
-    return flat, offsets
+    for part in blocks(0, len(rows)):
+        deque(map(flat.extend, rows[part]), maxlen=0)
+    return flat
 
 
-def _values(row: np.ndarray[Any, Any]) -> list[Any]:
-    return list(row) if row.dtype.kind in "Mm" else list(row.tolist())
-
-
-def _encode(flat: list[Any], tuples_are_items: bool = False) -> tuple[Int32s, Sequence[Hashable]] | None:
-    """Codes and labels, or None if some values are not items."""
-    if len(flat) > 1000 and type(flat[0]) is int and (small := _encode_small_integers(flat)):
-        return small
+def _encode(rows: list[Any], offsets: Int64s, all_lists: bool, tuples_are_items: bool) -> Encoded | None:
+    """The codes of the rows' values and their labels, or None if some values are not items."""
+    size, values = int(offsets[-1]), itertools.chain.from_iterable(rows)
+    first = next(itertools.chain.from_iterable(rows), None)
+    if isinstance(first, TRANSACTION_TYPES) and not tuples_are_items:
+        return None
+    may_be_small = size > 1000 and type(first) is int
+    if may_be_small and (encoded := _encode_small_integers(rows if all_lists else [_flatten(rows)])):
+        return encoded
     codes: dict[Hashable, int] = defaultdict(itertools.count().__next__)
+    items = np.empty(size, np.int32)
     try:
-        items = np.fromiter(map(codes.__getitem__, flat), np.int32, len(flat))
+        for part in blocks(0, size):
+            items[part] = np.fromiter(map(codes.__getitem__, values), np.int32, part.stop - part.start)
     except TypeError:
         return None
     kinds = set(map(type, codes))
@@ -86,6 +102,34 @@ def _encode(flat: list[Any], tuples_are_items: bool = False) -> tuple[Int32s, Se
     return items, list(codes)
 
 
+def _encode_small_integers(rows: list[list[Any]]) -> Encoded | None:
+    """A table in place of a dict: several times as fast."""
+    buffer = array.array("I")
+    try:
+        for part in blocks(0, len(rows)):
+            deque(map(buffer.fromlist, rows[part]), maxlen=0)
+    except (TypeError, OverflowError):
+        return None
+    values = np.frombuffer(buffer, np.uintc).astype(np.intp)
+    size = int(values.max()) + 1
+    if size > 4 * len(values):
+        return None
+    is_present = np.zeros(size, bool)
+    is_present[values] = True
+    present = is_present.nonzero()[0]
+    codes = np.empty(size, np.int32)
+    codes[present] = np.arange(len(present))
+    return codes.take(values), present.tolist()
+
+
+def _is_hashable(item: Any) -> bool:
+    try:
+        hash(item)
+    except TypeError:
+        return False
+    return True
+
+
 def is_missing(label: Any) -> bool:
     try:
         return bool(operator.ne(label, label))
@@ -93,25 +137,9 @@ def is_missing(label: Any) -> bool:
         return True
 
 
-def _encode_small_integers(flat: list[Any]) -> tuple[Int32s, Sequence[Hashable]] | None:
-    """A table in place of a dict: three times as fast."""
-    try:
-        values = np.frombuffer(array.array("I", flat), np.uintc)
-    except (TypeError, OverflowError):
-        return None
-    size = int(values.max()) + 1
-    if size > 4 * len(flat):
-        return None
-    indices = values.astype(np.intp)
-    table = np.zeros(size, np.int32)
-    table[indices] = 1
-    present = table.nonzero()[0]
-    table[present] = np.arange(len(present))
-    return table.take(indices), present.tolist()
-
-
 def _ticks(times: Iterable[Any], sequence_offsets: Int64s) -> tuple[Int64s, Clock]:
-    flat, offsets = _flatten(_rows(times, "sequence of times"))
+    rows = _rows(times, "sequence of times")[0]
+    offsets = _offsets(rows)
     if len(offsets) != len(sequence_offsets):
         raise InputError(
             f"there are {len(sequence_offsets) - 1} sequences but {len(offsets) - 1} lists of times"
@@ -120,4 +148,4 @@ def _ticks(times: Iterable[Any], sequence_offsets: Int64s) -> tuple[Int64s, Cloc
     if (given != needed).any():
         number = (given != needed).argmax()
         raise InputError(f"sequence {number} has {needed[number]} transactions but {given[number]} times")
-    return ticks_of(flat)
+    return ticks_of(_flatten(rows))

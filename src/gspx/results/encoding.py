@@ -23,22 +23,18 @@ def encode(patterns: Iterable[Any]) -> tuple[Trie, Int64s, list[Hashable]]:
     if isinstance(patterns, Iterable) and not isinstance(patterns, str | bytes):
         patterns = [pattern.elements if isinstance(pattern, Pattern) else pattern for pattern in patterns]
     events = from_nested(patterns, what="pattern")
-    for offsets in (events.sequence_offsets, events.transaction_offsets):
-        if not lengths_of(offsets).all():
-            raise InputError("a pattern needs at least one element, and each element at least one item")
     return encode_flat(events.items, events.transaction_offsets, events.sequence_offsets, events.labels)
 
 
 def encode_flat(
     items: Ints, element_offsets: Int64s, pattern_offsets: Int64s, labels: Sequence[Hashable]
 ) -> tuple[Trie, Int64s, list[Hashable]]:
+    if not (lengths_of(pattern_offsets).all() and lengths_of(element_offsets).all()):
+        raise InputError("a pattern needs at least one element, and each element at least one item")
     order = label_order(labels)
-    # Sorting by element and label puts each element's items in order and drops repeats.
-    keys = (
-        np.unique((rows_of(element_offsets) << 32) + np.argsort(order)[items])
-        if len(items)
-        else element_offsets[:0]
-    )
+    keys = (rows_of(element_offsets) << 32) + np.argsort(order).take(items)
+    if (keys[1:] <= keys[:-1]).any():  # some element has its items out of order, or twice
+        keys = np.unique(keys)
     elements = keys >> 32
     steps = 2 * (keys & 0xFFFFFFFF)
     steps[1:] += elements[1:] == elements[:-1]

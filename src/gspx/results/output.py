@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Self, TypeVar, overlo
 import numpy as np
 from numpy.typing import NDArray
 
+from gspx.arrays import blocks
 from gspx.atomic import StrPath, replacing
 from gspx.errors import InputError, import_extra
 from gspx.results.columns import Column, Labels, Lists, Numbers
@@ -24,7 +25,6 @@ Row = TypeVar("Row")
 
 _SUFFIXES = {".txt": "table", ".ndjson": "jsonl", ".pq": "parquet"}
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
-_BATCH = 1 << 17  # rows at a time, which bounds memory and the wait for Ctrl-C
 
 
 class Tabular(Sequence[Row], ABC):
@@ -152,9 +152,9 @@ class Table(Tabular[Row]):
 
 def batches(columns: dict[str, Column], size: int) -> Iterator[tuple[int, dict[str, Column]]]:
     """Parts of a table, each with the number of its first row. An empty table has one."""
-    for start in range(0, max(size, 1), _BATCH):
-        rows = np.arange(start, min(start + _BATCH, size))
-        yield start, {name: column.take(rows) for name, column in columns.items()}
+    for part in blocks(0, size) if size else [slice(0, 0)]:
+        rows = np.arange(part.start, part.stop)
+        yield part.start, {name: column.take(rows) for name, column in columns.items()}
 
 
 def frame_of(columns: dict[str, Column]) -> "pl.DataFrame":

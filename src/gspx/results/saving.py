@@ -12,16 +12,19 @@ from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
-from gspx.arrays import Ints, offsets_of
+from gspx.arrays import offsets_of
 from gspx.atomic import StrPath
 from gspx.constraints import Constraints
 from gspx.errors import InputError
+from gspx.readers.events import Events
+from gspx.readers.flat import from_flat
+from gspx.readers.nested import from_nested
 from gspx.results.columns import Numbers, typed_names
 from gspx.results.encoding import encode_with_consequents
 from gspx.results.output import json_array, parquet_bytes
+from gspx.results.spelling import collector_paused
 from gspx.results.table import LevelStats, PatternTable
 from gspx.taxonomy import Taxonomy
-from gspx.trie import Trie
 
 FORMAT, VERSION = "gspx patterns", 1
 _SUPPORTS = ("support", "antecedent_support", "consequent_support")
@@ -94,73 +97,78 @@ def save(found: PatternTable, file: BinaryIO, format: str) -> None:
 
 
 def load(result: type[Result], path: StrPath) -> Result:
-    import polars as pl
-
     try:
         content = Path(path).expanduser().read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     try:
-        is_parquet = content.startswith(b"PAR1")
-        header = json.loads(pl.read_parquet_metadata(io.BytesIO(content))["gspx"] if is_parquet else content)
-        if header["format"] != FORMAT:
-            raise ValueError
-        if header["version"] > VERSION:
-            raise InputError(f"it has format version {header['version']}, which needs a newer gspx")
-        kind = pl.Int64 if header["names"] and isinstance(header["names"][0], int) else pl.String
-        schema: dict[str, Any] = {"elements": pl.List(pl.List(kind)), **dict.fromkeys(_SUPPORTS, pl.Int64)}
-        if is_parquet:
-            frame = pl.read_parquet(io.BytesIO(content), columns=list(schema))
-        else:
-            frame = pl.DataFrame(
-                {name: [row[name] for row in header["patterns"]] for name in schema}, schema=schema
-            )
-        return _rebuild(result, header, frame)
-    except InputError as error:
-        raise InputError(f"cannot load {path}: {error}") from None
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-        pl.exceptions.PolarsError,
-        pl.exceptions.PanicException,
-    ):
+        with collector_paused():
+            return _rebuild(result, *(_from_parquet if content.startswith(b"PAR1") else _from_json)(content))
+    except _Newer as error:
+        raise InputError(f"{path} has format version {error}, which needs a newer gspx") from None
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
         raise InputError(f"{path} is not a whole result that gspx saved as JSON or Parquet") from None
 
 
-def _rebuild(result: type[Result], header: dict[str, Any], frame: Any) -> Result:
-    constraints = {name: _decode(value) for name, value in header["constraints"].items()}
+class _Newer(Exception):
+    pass
+
+
+def _header(text: str | bytes) -> Any:
+    header = json.loads(text)
+    if header["format"] != FORMAT:
+        raise ValueError
+    if header["version"] > VERSION:
+        raise _Newer(header["version"])
+    return header
+
+
+def _from_json(content: bytes) -> tuple[Any, Events, list[Any]]:
+    """The header, the patterns laid out as sequences of their items' names, and the columns of supports."""
+    header = _header(content)
+    rows = header["patterns"]
+    return (
+        header,
+        from_nested([row["elements"] for row in rows]),
+        [[row[name] for row in rows] for name in _SUPPORTS],
+    )
+
+
+def _from_parquet(content: bytes) -> tuple[Any, Events, list[Any]]:
+    import polars as pl
+
+    try:
+        header = _header(pl.read_parquet_metadata(io.BytesIO(content))["gspx"])
+        frame = pl.read_parquet(io.BytesIO(content), columns=["elements", *_SUPPORTS])
+        if frame.is_empty():
+            return header, from_nested([]), []
+        elements = frame["elements"].explode()
+        items = elements.explode().replace_strict(header["names"], range(len(header["names"])))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise ValueError from None
+    offsets = (offsets_of(lists.list.len().to_numpy()) for lists in (elements, frame["elements"]))
+    events = from_flat(items.to_numpy(), next(offsets), next(offsets), None, header["names"])
+    return header, events, [frame[name].to_numpy() for name in _SUPPORTS]
+
+
+def _rebuild(result: type[Result], header: Any, patterns: Events, columns: list[Any]) -> Result:
+    constraints: Any = {name: _decode(value) for name, value in header["constraints"].items()}
     if not isinstance(constraints.get("taxonomy"), Taxonomy | None):  # a file must not name other files
         raise ValueError
-    settings = (
-        int(header["sequences"]),
-        Constraints.parse(constraints),  # type: ignore[arg-type]
-        {name: _decode(value) for name, value in header["query"].items()},
-        [LevelStats(**level) for level in header["levels"]],
+    n_sequences, labels = int(header["sequences"]), [_decode(label) for label in header["labels"]]
+    codes = {name: code for code, name in enumerate(header["names"])}
+    items = np.array([codes[name] for name in patterns.labels], np.int64)[patterns.items]
+    trie, nodes, labels = encode_with_consequents(
+        items, patterns.transaction_offsets, patterns.sequence_offsets, labels
     )
-    labels = [_decode(label) for label in header["labels"]]
-    if frame.is_empty():
-        return result(Trie(), np.zeros(0, np.int64), labels, *settings)
-
-    elements = frame["elements"].explode()
-    items = elements.explode().replace_strict(header["names"], range(len(labels))).to_numpy()
-    lengths, sizes = (
-        lists.list.len().to_numpy().astype(np.int64, casting="safe")
-        for lists in (frame["elements"], elements)
-    )
-    supports: list[Ints] = [frame[name].to_numpy().astype(np.int64, casting="safe") for name in _SUPPORTS]
-    if not (
-        lengths.all()
-        and sizes.all()
-        and all(s.min() >= 0 and s.max() <= settings[0] < 2**31 for s in supports)
-    ):
-        raise ValueError
-    trie, nodes, labels = encode_with_consequents(items, offsets_of(sizes), offsets_of(lengths), labels)
-    antecedents, consequents = (split[nodes] for split in trie.splits())
-    trie.support[consequents] = supports[2]
-    trie.support[antecedents[lengths > 1]] = supports[1][lengths > 1]
-    trie.support[nodes] = supports[0]
-    return result(trie, nodes, labels, *settings)
+    if len(nodes):
+        supports = np.array(columns).astype(np.int64, casting="safe")
+        if not 0 <= supports.min() <= supports.max() <= n_sequences < 2**31:
+            raise ValueError
+        antecedents, consequents = (split[nodes] for split in trie.splits())
+        trie.support[consequents] = supports[2]
+        trie.support[antecedents[antecedents >= 0]] = supports[1][antecedents >= 0]
+        trie.support[nodes] = supports[0]
+    query = {name: _decode(value) for name, value in header["query"].items()}
+    levels = [LevelStats(**level) for level in header["levels"]]
+    return result(trie, nodes, labels, n_sequences, Constraints.parse(constraints), query, levels)

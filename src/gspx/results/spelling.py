@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gspx.arrays import Int32s, Int64s, Ints, offsets_of
+from gspx.arrays import Int32s, Int64s, Ints, blocks, offsets_of
 from gspx.text import ARROW, pattern_text, printable
 from gspx.trie import Trie
 
@@ -36,7 +36,7 @@ def spell(trie: Trie, nodes: Ints, labels: Sequence[Hashable]) -> list[Elements]
     whole = np.empty(len(trie) + 1, object)
     whole[-1] = ()
     with collector_paused():
-        for level in trie.levels():
+        for level in _level_blocks(trie):
             before, step = whole.take(trie.prefix[level]), trie.step[level]
             joined = (step & 1).nonzero()[0]
             np.add(
@@ -75,8 +75,8 @@ def _joined(
     trie, nodes = _needed(trie, nodes)
     steps = objects([separator + name for name in names for separator in (between, in_element)])
     texts = np.empty(len(trie), object)
-    for level in trie.levels():
-        if level.start == 0:
+    for level in _level_blocks(trie):
+        if level.start < trie.starts[1]:
             texts[level] = objects([start + names[step >> 1] for step in trie.step[level].tolist()])
         else:
             np.add(texts.take(trie.prefix[level]), steps.take(trie.step[level]), out=texts[level])
@@ -88,6 +88,10 @@ def flatten(trie: Trie, nodes: Ints) -> tuple[Int32s, Int64s, Int64s]:
     steps, offsets = trie.steps_of(nodes)
     opens = steps & 1 == 0
     return steps >> 1, np.append(opens.nonzero()[0], len(steps)), offsets_of(opens)[offsets]
+
+
+def _level_blocks(trie: Trie) -> Iterator[slice]:
+    return (part for level in trie.levels() for part in blocks(level.start, level.stop))
 
 
 def _needed(trie: Trie, nodes: Ints) -> tuple[Trie, Ints]:

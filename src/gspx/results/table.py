@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from gspx.arrays import Int32s, Int64s, frozen
+from gspx.arrays import Int32s, Int64s, blocks, frozen
 from gspx.constraints import Constraints
 from gspx.errors import InputError
 from gspx.results.columns import Column, Numbers, PatternElements, PatternTexts
@@ -117,8 +117,12 @@ class PatternTable(Tabular[Pattern]):
         return spell_text(self.trie, self.nodes, self.labels)
 
     def to_dict(self) -> dict[Elements, int]:
+        found: dict[Elements, int] = {}
         with collector_paused():
-            return dict(zip(self.elements(), self.supports.tolist(), strict=True))
+            elements, supports = self.elements(), self.supports
+            for part in blocks(0, len(self)):
+                found.update(zip(elements[part], supports[part].tolist(), strict=True))
+        return found
 
     def support(self, pattern: Pattern | Iterable[Any]) -> int:
         """The support of one of these patterns; a KeyError if it is not one of them."""
