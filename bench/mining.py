@@ -98,9 +98,7 @@ def main() -> None:
     print()
     for name, chosen in (("plain", [row for row in rows if row["group"] == "plain"]), ("all", rows)):
         if ratios := [row["peer_seconds"] / row["seconds"] for row in chosen if row["peer"]]:
-            print(
-                f"Geometric mean, {name} ({len(ratios)} with a peer): {ratio(statistics.geometric_mean(ratios))}"
-            )
+            print(f"Geometric mean, {name} ({len(ratios)}): {ratio(statistics.geometric_mean(ratios))}")
     outcomes = ([row["name"], "; ".join(f"{k}: {v}" for k, v in row["outcomes"].items())] for row in rows)
     print_table(["Workload", "First run of each peer"], outcomes)
     if args.json:

@@ -1,4 +1,4 @@
-"""The other miners. Each runs in a child process, on items recoded to 1 .. n, and times its mining call alone."""
+"""The other miners. Each runs in a child process, on items 1 .. n, and times its mining call alone."""
 
 import importlib.util
 import itertools

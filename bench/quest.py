@@ -11,7 +11,7 @@ def sequences(
     n_patterns: int = 200,
     seed: int = 0,
 ) -> list[list]:
-    """Items are 1 .. n_items. `length` and `basket` are means; with `basket=1`, transactions are bare items."""
+    """Items are 1 .. n_items. `length` and `basket` are means; `basket=1` gives bare items."""
     rng = random.Random(seed)
 
     def around(mean: float) -> int:

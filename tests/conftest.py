@@ -12,6 +12,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "shared" in item.fixturenames:
+            item.add_marker(pytest.mark.real_data)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder that holds workloads.json and data/."""

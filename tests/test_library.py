@@ -80,7 +80,7 @@ def test_nothing_is_printed_and_progress_is_a_callback(orders, capfd):
 def test_without_the_extension_there_is_one_warning():
     script = (
         "import sys, gspx; sys.modules['gspx.counting._sequences'] = None\n"
-        "print(len(gspx.mine([[1, 2]], 1)), gspx.contains([1], [1]), len(gspx.mine([[1]], 1, backend='hashtree')))"
+        "print(len(gspx.mine([[1, 2]], 1)), gspx.contains([1], [1]), gspx.count([[1]], [[1]])[0])"
     )
     result = subprocess.run([sys.executable, "-W", "always", "-c", script], capture_output=True, text=True)
     assert result.stdout == "3 True 1\n"

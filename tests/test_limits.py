@@ -27,7 +27,7 @@ def python(script, *arguments):
 
 
 def test_max_patterns_keeps_the_finished_levels(backend):
-    with pytest.raises(gspx.LimitError, match="more than 1,000 patterns.*raise min_support") as caught:
+    with pytest.raises(gspx.LimitError, match=r"more than 1,000 patterns.*raise min_support") as caught:
         gspx.mine(EXPLOSIVE, 2, max_patterns=1000, backend=backend)
     assert caught.value.partial == gspx.mine(EXPLOSIVE, 2, max_items=2)
     assert len(gspx.mine([[1, 2, 3]], 1, max_patterns=7, backend=backend)) == 7
@@ -40,7 +40,7 @@ def test_a_partial_result_has_no_pattern_that_may_not_be_closed():
 
 
 def test_timeout(backend):
-    with pytest.raises(gspx.LimitError, match="timeout of 0.05 s") as caught:
+    with pytest.raises(gspx.LimitError, match=r"timeout of 0\.05 s") as caught:
         gspx.mine(EXPLOSIVE, 2, timeout="50ms", max_patterns=None, backend=backend)
     partial = caught.value.partial
     assert partial.to_dict() == (
@@ -113,7 +113,8 @@ def test_a_failed_allocation_is_a_memory_error():
         for spare in range(5, 400, 25):
             resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + spare * 2**20, -1))
             try:
-                assert len(gspx.mine(db, 1, max_items=3, window=1, max_gap=9, memory_limit="1TB", n_jobs=1)) == 19
+                found = gspx.mine(db, 1, max_items=3, window=1, max_gap=9, memory_limit="1TB", n_jobs=1)
+                assert len(found) == 19
             except MemoryError:
                 failures += 1
         print(0 < failures < 16)

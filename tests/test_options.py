@@ -27,8 +27,12 @@ AB = ["a", "b"]
         (1, 1),
         ("100%", 100),
         (1e-9, 1),
-    ]
-    + [(np.int32(7), 7), (np.float32(0.07), 7), (Decimal("0.07"), 7), (Fraction(1, 3), 34), (" 0.5 % ", 1)],
+        (np.int32(7), 7),
+        (np.float32(0.07), 7),
+        (Decimal("0.07"), 7),
+        (Fraction(1, 3), 34),
+        (" 0.5 % ", 1),
+    ],
 )
 def test_shares_round_up_exactly_and_count_empty_sequences(min_support, count):
     sequences = [list(range(number)) for number in range(100)]  # item i is in 99 - i sequences
@@ -107,7 +111,7 @@ def test_times_compare_as_typed(times, gap, less):
 
 
 def test_dates_need_a_unit_and_numbers_take_none():
-    with pytest.raises(InputError, match='needs a unit.*"30d"'):
+    with pytest.raises(InputError, match=r'needs a unit.*"30d"'):
         gspx.contains(AB, AB, [dt.date(2024, 1, 1), dt.date(2024, 1, 2)], max_gap=30)
     with pytest.raises(InputError, match="the times are numbers"):
         gspx.contains(AB, AB, [1, 2], max_gap=dt.timedelta(1))

@@ -11,7 +11,7 @@ from bench import workloads
 ALL = (
     {w.name: w for w in workloads.load(Path(os.environ["GSPX_DATA"]))} if os.environ.get("GSPX_DATA") else {}
 )
-pytestmark = pytest.mark.skipif(not ALL, reason="GSPX_DATA is not set")
+pytestmark = pytest.mark.usefixtures("shared")
 
 
 def check(name, **options):

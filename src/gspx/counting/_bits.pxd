@@ -33,7 +33,9 @@ cdef inline uint64_t bits_from(const uint8_t* bitmap, Py_ssize_t position) noexc
     return bits >> (position & 7)
 
 
-cdef inline uint64_t bits_in_all(const uint8_t** bitmaps, Py_ssize_t count, Py_ssize_t position) noexcept nogil:
+cdef inline uint64_t bits_in_all(
+    const uint8_t** bitmaps, Py_ssize_t count, Py_ssize_t position
+) noexcept nogil:
     cdef uint64_t bits = bits_from(bitmaps[0], position)
     cdef Py_ssize_t i
     for i in range(1, count):

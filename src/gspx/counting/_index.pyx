@@ -16,7 +16,7 @@ cdef class Occurrences:
         cdef Py_ssize_t position, event, item
         self.bitmap_size = data.n_positions // 8 + 16  # a load may start a stride past the end
         self.bitmap_of = np.full(data.n_items, -1, np.int32)
-        self.positions = np.empty(data.n_events, np.int32)
+        self.positions = np.empty(data.n_events + 1, np.int32)
         # A counting sort; each offset is kept one place late until its item has been filled in.
         self.offsets = np.zeros(data.n_items + 2, np.int32)
         with nogil:

@@ -103,7 +103,8 @@ cdef inline Py_ssize_t open_reaches(
     cdef bint fits
     for i in range(size):
         lo = data.after[source[i].last]
-        hi = max(lo, min(min(source[i].deadline, data.reach[source[i].last]), next_start(data, source, size, i)))
+        hi = min(source[i].deadline, data.reach[source[i].last])
+        hi = max(lo, min(hi, next_start(data, source, size, i)))
         while True:
             stop = min(hi, lo + STRIDE)
             fits = (source[i].deadline == deadline) & (stop - start <= STRIDE)

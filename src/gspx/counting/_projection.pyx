@@ -119,7 +119,7 @@ cdef int project(Projector self, Py_ssize_t size) except -1 nogil:
     cdef Frame* frame = &self.frames[size]
     cdef Py_ssize_t node = frame.wanted, item = self.steps[node] >> 1
     cdef Py_ssize_t count, name, events = self.occurrences.offsets[item + 1] - self.occurrences.offsets[item]
-    cdef const int32_t* positions = &self.occurrences.positions[self.occurrences.offsets[item]] if events else NULL
+    cdef const int32_t* positions = &self.occurrences.positions[self.occurrences.offsets[item]]
     cdef bint joins = self.steps[node] & 1, windowed = self.data.windowed, gapped = self.data.gapped
     cdef Matches source = self.frames[size - 1].matches
     cdef End* ends
@@ -140,7 +140,8 @@ cdef int project(Projector self, Py_ssize_t size) except -1 nogil:
         source.data = self.narrow_buffer.data
 
     if windowed:
-        spans = <Span*>reserve(&frame.buffer, source.size if size > 1 else self.data.n_positions, sizeof(Span))
+        count = source.size if size > 1 else self.data.n_positions
+        spans = <Span*>reserve(&frame.buffer, count, sizeof(Span))
         if size == 1:
             count = loops.first_spans(self.data, positions, events, spans)
         else:
@@ -187,9 +188,10 @@ cdef int open_after(Projector self, Py_ssize_t node, Matches matches) except -1 
 
 
 cdef Py_ssize_t narrow(
-    Projector self, const Entry* source, Py_ssize_t size, Py_ssize_t name, const int32_t* positions, Py_ssize_t events
+    Projector self, const Entry* source, Py_ssize_t size, Py_ssize_t name,
+    const int32_t* positions, Py_ssize_t events,
 ) except -1 nogil:
-    """Keep the entries in sequences that hold a rare item, going by its `positions`. `name` identifies the list."""
+    """Keep the entries of the list `name` whose sequences hold a rare item, going by its `positions`."""
     cdef Entry* out = <Entry*>reserve(&self.narrow_buffer, size, sizeof(Entry))
     cdef Py_ssize_t i, event, sequence, stop, previous = -1, count = 0
     cdef bint kept, several = self.data.windowed or self.data.gapped or self.data.spanned

@@ -16,7 +16,7 @@ cdef class Tally:
     cdef Py_ssize_t n_ranks  # rounded up to whole words
     cdef int32_t[::1] counter_of, step_of
     cdef uint32_t[::1] counts  # right for the wanted steps only
-    cdef uint64_t[2][5] wanted  # for each kind of step, words of item bits; the one past them is for rare items
+    cdef uint64_t[2][5] wanted  # for each kind of step, words of item bits, then one for rare items
 
     cdef uint64_t[::1] unions  # for each supporting sequence, one word of the items that extend a match
     cdef int64_t[::1] seen_in  # rare item's counter -> the last `visit` that met it

@@ -114,7 +114,9 @@ cdef inline int count_word(
 # Each `unite_` function gives one word for each sequence, and says how many there are. Where a sequence
 # ends is unpredictable, so they clear the union with a mask and not in a branch.
 
-cdef Py_ssize_t unite_rows(const End* ends, Py_ssize_t size, const uint64_t* table, uint64_t* out) noexcept nogil:
+cdef Py_ssize_t unite_rows(
+    const End* ends, Py_ssize_t size, const uint64_t* table, uint64_t* out
+) noexcept nogil:
     cdef Py_ssize_t i, row = -1, previous = -1
     cdef uint64_t items = 0, is_new
     for i in range(size):
@@ -187,7 +189,9 @@ cdef inline Range range_of(
     else:
         if not joins:
             return Range(self.data.after[last], min(matches[i].deadline, self.data.reach[last]))
-        return Range(last, last + 1 if self.data.gapped else min(matches[i].deadline, next_last(matches, size, i)))
+        if self.data.gapped:
+            return Range(last, last + 1)
+        return Range(last, min(matches[i].deadline, next_last(matches, size, i)))
 
 
 cdef inline void count_bits(
@@ -249,9 +253,8 @@ cdef inline int count_rare(
                 if lists_met:
                     self.met[n_met] = counter
                     n_met += seen < first_visit
-                    self.counts[counter] = (self.counts[counter] & -<uint32_t>(seen >= first_visit)) + (seen != visit)
-                else:
-                    self.counts[counter] += seen != visit
+                    self.counts[counter] &= -<uint32_t>(seen >= first_visit)
+                self.counts[counter] += seen != visit
             work += self.sets.rare_offsets[hi] - self.sets.rare_offsets[lo]
             if not by_element:
                 break
