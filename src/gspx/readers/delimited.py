@@ -67,13 +67,15 @@ def _find_header(text: bytes, wanted: Sequence[Hashable], separator: str | None)
 def _read_regular(text: bytes, header: _Header) -> pl.DataFrame | None:
     """Read at full speed, or return None unless every line is a full row with plain quoting.
 
-    Polars pads short rows without a word and cannot name a line, so the rest is left to the csv module.
+    Polars pads short rows and drops stray quotes without a word, so the rest is left to the csv module.
     """
     mark, width = header.separator, len(header.names)
     start = 0
     for _ in range(header.line):
         start = text.find(b"\n", start) + 1 or len(text)
-    quoted = text.find(b'"', start) >= 0
+    marks = _count_separators(text, start, ord(mark))
+    if marks is None:
+        return None
     try:
         frame = pl.read_csv(
             text[start:] if header.line > 1 else text,
@@ -84,19 +86,30 @@ def _read_regular(text: bytes, header: _Header) -> pl.DataFrame | None:
         )
     except POLARS_ERRORS:
         return None
-    if quoted and any(frame.select(pl.all().str.contains('^ +"').any()).row(0)):
-        return None
     tail = text[-_BLOCK_BYTES:]
     empty_lines = max(len(tail) - len(tail.rstrip(b"\n")) - 1, 0)
     frame = frame.head(max(frame.height - empty_lines, 0))
-    if _has_blank_row(frame):
-        return None
-    body = np.frombuffer(text, np.uint8)[start:]
-    blocks = range(0, len(body), _BLOCK_BYTES)
-    marks = sum(int(np.count_nonzero(body[at : at + _BLOCK_BYTES] == ord(mark))) for at in blocks)
-    if quoted:
-        marks -= sum(frame.select(pl.all().str.count_matches(mark, literal=True).sum()).row(0))
-    return frame if marks == frame.height * (width - 1) else None
+    return frame if marks == frame.height * (width - 1) and not _has_blank_row(frame) else None
+
+
+def _count_separators(text: bytes, start: int, mark: int) -> int | None:
+    """Those outside quotes from `start` on, or None if a quote stands where RFC 4180 has none."""
+    data = np.frombuffer(text, np.uint8)
+    borders = np.zeros(256, bool)
+    borders[[mark, *b'"\n']] = True
+    count = inside = 0
+    for at in range(start, len(data), _BLOCK_BYTES):
+        marks = data[at : at + _BLOCK_BYTES] == mark
+        if inside or text.find(b'"', at, at + _BLOCK_BYTES) >= 0:
+            quotes = (data[at : at + _BLOCK_BYTES] == ord('"')).nonzero()[0]
+            before, after = quotes[inside::2] + (at - 1), quotes[1 - inside :: 2] + (at + 1)
+            if not borders[data.take(np.append(before, after), mode="clip")].all():
+                return None
+            stretches = np.diff(quotes, prepend=0, append=len(marks))
+            marks &= (np.arange(len(stretches)) % 2 == inside).repeat(stretches)
+            inside = (inside + len(quotes)) % 2
+        count += int(np.count_nonzero(marks))
+    return None if inside else count
 
 
 def _has_blank_row(frame: pl.DataFrame) -> bool:

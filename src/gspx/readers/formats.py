@@ -113,9 +113,9 @@ def _by_content(text: bytes, table: bool, separator: str | None) -> str:
         return "jsonl"
     if re.match(rb'\[\s*([][{"]|-?[0-9.]+\s*,)', head):
         return "json"
-    if table:
+    if table and not re.match(rb"[-0-9<> \n]+ -2(\s|$)", head):
         return "csv"
-    if separator is not None:
+    if separator is not None and not table:
         return "text"
     if b"@ITEM=" in head or re.search(rb"(^|\s)-[12](\s|$)", COMMENT.sub(b"", head + b"\n" + text[-256:])):
         return "spmf"

@@ -76,17 +76,15 @@ def coded(cells: Cells) -> Coded:
 
 def code_texts(cells: pl.Series) -> tuple[Ints, pl.Series]:
     """Codes for a column of texts with no nulls, and the distinct texts, in any order."""
-    if cells.dtype != pl.String:
-        codes, used = code_integers(cells.to_physical().to_numpy())
-        rows = np.empty(len(used), np.int64)
-        rows[codes] = np.arange(len(codes))
-        return codes, cells.gather(rows).cast(pl.String)
-    # Categories of its own keep the codes small. Streaming spreads a long column over the cores.
-    categories = pl.Categories.random()
-    cast = pl.first().cast(pl.Categorical(categories))
-    query = cells.to_frame().lazy().select(cast)
-    column = query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series()
-    return column.to_physical().to_numpy(), categories.to_series()
+    if cells.dtype == pl.String:
+        # Categories of its own keep the codes small. Streaming spreads a long column over the cores.
+        query = cells.to_frame().lazy().select(pl.first().cast(pl.Categorical(pl.Categories.random())))
+        cells = query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series()
+    codes, distinct = cells.to_physical().to_numpy(), cells.unique()
+    used = distinct.to_physical().to_numpy()
+    if used.max(initial=0) >= len(used):
+        codes = code_integers(codes).codes
+    return codes, distinct.gather(used.argsort()).cast(pl.String)
 
 
 def _to_polars(frame: Any, wanted: Sequence[Hashable]) -> pl.DataFrame:

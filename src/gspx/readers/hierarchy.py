@@ -69,4 +69,6 @@ def _links(levels: list[Coded]) -> Parents:
                 if below is not None:
                     parents.setdefault(below, set()).add(value)
                 below = value
+    if not parents:
+        raise InputError("no row has both a child and a parent: check the columns of the taxonomy")
     return parents

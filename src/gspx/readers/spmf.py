@@ -10,8 +10,9 @@ import numpy as np
 from gspx.arrays import Flags, Int64s, Ints, offsets_of
 from gspx.clock import Clock, decimal_ticks
 from gspx.errors import InputError
-from gspx.readers.coding import Coded, clean, code_integers, code_values
+from gspx.readers.coding import Coded, clean
 from gspx.readers.events import Events
+from gspx.readers.tokens import tokenize
 
 COMMENT = re.compile(rb"^[ \t]*[#%@].*", re.MULTILINE)
 _NAME = re.compile(r"^[ \t]*@ITEM=([0-9]{1,18})=(.*)", re.MULTILINE)
@@ -26,7 +27,7 @@ def read_spmf(text: bytes, use_names: bool = True) -> Events:
     if b"#" in text or b"%" in text or b"@" in text:
         names = {int(number): clean(name) for number, name in _NAME.findall(text.decode())}
         text = COMMENT.sub(b"", text)
-    codes, words = _integer_tokens(text) or _tokens(text)
+    codes, words = tokenize(text)
     if not len(codes):
         raise InputError("the file holds no sequences: export it again")
     kind_of = np.array([_kind(word) for word in words], np.uint8)
@@ -51,30 +52,6 @@ def read_spmf(text: bytes, use_names: bool = True) -> Events:
     labels = _labels(list(itertools.compress(words, is_item.tolist())), names if use_names else {})
     ticks, clock = _times(text, Coded(codes, words), kinds) if _STAMP in kind_of else (None, Clock())
     return Events(items, transaction_offsets, sequence_offsets, labels, ticks, clock, item_names=names)
-
-
-def _integer_tokens(text: bytes) -> Coded | None:
-    """The tokens without a Python object for each, if all are integers in their plainest spelling."""
-    data = np.frombuffer(text, np.uint8)
-    filled = data > ord(" ")
-    if data.max(initial=0) > ord("9") or not filled.any():
-        return None
-    try:
-        numbers = np.fromstring(text, np.int64, sep=" ")
-    except (ValueError, DeprecationWarning):
-        return None
-    codes, values = code_integers(numbers)
-    words = list(map(str, values))
-    # NumPy also takes "007", "- 1" and numbers that overflow, but these do not add up to the text.
-    letters = np.array(list(map(len, words)), np.uint8).take(codes).sum(dtype=np.int64)
-    tokens = np.count_nonzero(filled[1:] > filled[:-1]) + filled[0]
-    exact = letters == np.count_nonzero(filled) and tokens == len(codes) and values[-1] < 10**18
-    return Coded(codes, words) if exact else None
-
-
-def _tokens(text: bytes) -> Coded:
-    codes, words = code_values(text.decode().split())
-    return Coded(codes, list(map(clean, words))).ranked()
 
 
 def _kind(word: str) -> int:

@@ -1,5 +1,6 @@
 """A column of times as ticks: native times as they are, and texts as numbers or dates."""
 
+import datetime as dt
 import re
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ _DECIMAL_MARKS = {"decimal-point": ".", "decimal-comma": ","}
 _NAMED_FORMATS = [*_EPOCH_DECIMALS, "excel", *_DECIMAL_MARKS]
 _SPACES = " \u00a0\u202f'"  # between groups of digits
 _MISSING = "the time is missing: fill it in, or drop the row"
+_HAS_DATES = "the time column already holds dates or times: leave out time_format"
 
 
 class Times(NamedTuple):
@@ -49,7 +51,7 @@ def read_times(cells: Cells, rows: Ints | None, time_format: str | None) -> Time
         refuse(series, series.is_null(), _MISSING)
     if series.dtype.is_temporal():
         if time_format is not None:
-            raise InputError("the time column already holds dates or times: leave out time_format")
+            raise InputError(_HAS_DATES)
         return _from_temporal(series)
     if series.dtype == pl.Object:
         return Times(*ticks_of(series.to_list()))
@@ -86,6 +88,8 @@ def _from_values(cells: Coded, time_format: str | None) -> Times:
     if missing.any():
         raise BadTime(int(missing.argmax()), _MISSING)
     codes, values = cells.ranked()
+    if time_format is not None and any(isinstance(value, dt.date | dt.timedelta) for value in values):
+        raise InputError(_HAS_DATES)
     if time_format is not None or any(isinstance(value, str) for value in values):
         return _spread(codes, pl.Series(list(map(str, values)), dtype=pl.String), time_format)
     ticks, clock = ticks_of(values)

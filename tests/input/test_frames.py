@@ -1,0 +1,176 @@
+import datetime as dt
+from decimal import Decimal
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from input.samples import contents
+
+import gspx
+
+LIBRARIES = {
+    "polars": pl.DataFrame,
+    "lazy": pl.LazyFrame,
+    "pandas": pd.DataFrame,
+    "pandas objects": lambda data: pd.DataFrame(data, dtype=object),
+    "pandas on Arrow": lambda data: pa.table(data).to_pandas(types_mapper=pd.ArrowDtype),
+    "Arrow table": pa.table,
+    "Arrow batch": pa.RecordBatch.from_pydict,
+    "DuckDB": lambda data: duckdb.from_arrow(pa.table(data)),
+}
+LOG = {"s": [2, 1, 1, 1, 1], "t": [7, 5, 3, 5, 5], "i": ["c", "b", "c", "a", "b"]}
+
+
+@pytest.fixture(params=LIBRARIES)
+def frame(request):
+    return LIBRARIES[request.param]
+
+
+def load(frame, **options):
+    return gspx.Database.from_frame(frame, **{"sequence": "s", "time": "t", "item": "i", **options})
+
+
+def test_equal_times_merge(frame):
+    db = load(frame(LOG))
+    assert contents(db) == {1: [(3, {"c"}), (5, {"a", "b"})], 2: [(7, {"c"})]}
+    assert [type(value) for value in (*db.ids, *db.labels)] == [int, int, str, str, str]
+
+
+def test_row_order_as_data(frame):
+    assert contents(load(frame(LOG), ties="order"))[1] == [(3, {"c"}), (5, {"b"}), (5, {"a"}), (5, {"b"})]
+    assert load(frame(LOG), time=None)[0] == [{"b"}, {"c"}, {"a"}, {"b"}]
+
+
+def test_list_column(frame):
+    data = frame(
+        {"s": [1, 1, 1, 1, 1], "t": [2, 1, 1, 3, 4], "i": [["a", "b"], ["c", None], ["d"], [], None]}
+    )
+    assert contents(load(data)) == {1: [(1, {"c", "d"}), (2, {"a", "b"})]}
+    assert load(data, ties="order")[0] == [{"c"}, {"d"}, {"a", "b"}]
+    assert load(data, time=None)[0] == [{"a", "b"}, {"c"}, {"d"}]
+    assert load(data).skipped_rows == 2
+
+
+def test_missing_values_are_no_items(frame):
+    db = load(
+        frame({"s": ["x", None, "y", "x", ""], "t": [1, None, 3, 4, 5], "i": [1.5, 2, np.nan, None, 3]})
+    )
+    assert (contents(db), db.skipped_rows, db.labels) == ({"x": [(1, {1.5})]}, 4, (1.5,))
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [dt.date(2024, 1, 2), dt.date(1969, 1, 1)],
+        [dt.datetime(2024, 1, 2, 3, 4, 5, 6), dt.datetime(1700, 1, 1)],
+        [2**63 - 1, -(2**63) + 1],
+        [0.4, 0.1],
+    ],
+)
+def test_kinds_of_time(frame, times):
+    db = load(frame({"s": [1, 1], "t": times, "i": ["a", "b"]}))
+    assert contents(db) == {1: [(times[1], {"b"}), (times[0], {"a"})]}
+
+
+@pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame, pa.table])
+def test_elapsed_times(frame):
+    db = load(frame({"s": [1], "t": [dt.timedelta(hours=1)], "i": ["a"]}))
+    assert contents(db) == {1: [(dt.timedelta(hours=1), {"a"})]}
+
+
+def test_zones_are_instants():
+    local = pd.Series(["2024-10-27 00:30Z", "2024-10-27 01:10Z"], dtype="datetime64[s, UTC]")
+    data = pd.DataFrame({"s": 1, "t": local.dt.tz_convert("Europe/Paris"), "i": ["a", "b"]})
+    for db in load(data), load(pl.from_pandas(data)):
+        assert db.clock.utc
+        assert contents(db)[1] == [
+            (dt.datetime(2024, 10, 27, 0, 30), {"a"}),
+            (dt.datetime(2024, 10, 27, 1, 10), {"b"}),
+        ]
+
+
+@pytest.mark.parametrize("times", [pd.array([0.1, 0.4], "Float32"), [Decimal("0.10"), Decimal("0.40")]])
+def test_decimals_as_typed(times):
+    data = pd.DataFrame({"s": 1, "t": times, "i": ["a", "b"]})
+    for db in load(data), load(pl.from_pandas(data)):
+        assert contents(db)[1] == [(0.1, {"a"}), (0.4, {"b"})]
+
+
+def test_integers_as_dates(frame):
+    db = load(frame({"s": [1], "t": [20240225], "i": ["a"]}), time_format="%Y%m%d")
+    assert contents(db) == {1: [(dt.date(2024, 2, 25), {"a"})]}
+    db = load(frame({"s": [1], "t": [86401], "i": ["a"]}), time_format="epoch")
+    assert contents(db) == {1: [(dt.datetime(1970, 1, 2, 0, 0, 1), {"a"})]}
+
+
+def test_categories_that_are_not_used_are_not_labels():
+    kinds = ["z", "c", "b", "a"]
+    for data in (
+        pd.DataFrame(LOG).astype({"i": pd.CategoricalDtype(kinds), "s": "category", "t": "category"}),
+        pl.DataFrame(LOG).cast({"i": pl.Enum(kinds)}),
+        pl.DataFrame(LOG).cast({"i": pl.Categorical}),
+    ):
+        db = load(data)
+        assert (contents(db), db.labels) == (contents(load(pl.DataFrame(LOG))), ("a", "b", "c"))
+
+
+def test_mixed_labels_and_a_shuffled_index():
+    data = pd.DataFrame({0: [1, 1, 1], 1: [np.int64(7), "7", ("a", " b")]}, index=[5, 5, 2])
+    db = gspx.Database.from_frame(data, sequence=0, item=1)
+    assert db[0] == [{7}, {"7"}, {"a", " b"}]
+    assert {type(label) for label in db.labels} == {int, str}
+
+
+def test_a_long_frame_gives_the_same_arrays_in_any_order():
+    rng = np.random.default_rng(0)
+    data = pl.DataFrame({name: rng.integers(0, 900, 150_000) for name in "sti"}).cast(
+        {"s": pl.String, "i": pl.String}
+    )
+    first, second = load(data), load(data.sample(fraction=1, shuffle=True, seed=0))
+    assert first.ids == second.ids == first.labels == tuple(map(str, range(900)))
+    assert np.array_equal(first.items, second.items) and np.array_equal(first.times, second.times)
+    assert set().union(*first[5]) == set(data.filter(s="5")["i"])
+    assert len(first.items) == data.n_unique()
+
+
+def test_no_rows():
+    assert len(load(pl.DataFrame(LOG).clear())) == len(load(pd.DataFrame(LOG).head(0), time=None)) == 0
+
+
+def test_groups(frame):
+    assert load(frame({**LOG, "g": ["y", None, "x", "x", None]}), group="g").groups == ("x", "y")
+    with pytest.raises(gspx.InputError, match="sequence 1 has both 'x' and 'z'"):
+        load(frame({**LOG, "g": ["y", "x", "x", "x", "z"]}), group="g")
+    with pytest.raises(gspx.InputError, match="sequence 2 has no value"):
+        load(frame({**LOG, "g": [None, "x", "x", "x", "x"]}), group="g")
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "message"),
+    [
+        ({}, {"item": "sku"}, "no column 'sku'; choose from 's', 't', 'i'"),
+        (
+            {"t": [1, 2, None, 4, 5], "i": [None, *"abcd"]},
+            {},
+            r"row 2 \(counting from 0\), column 't'.*missing",
+        ),
+        ({"t": ["2024-01-01"] * 4 + ["x"]}, {}, "row 4 .*'x' cannot be read"),
+        ({"t": [True] * 5}, {}, "numbers"),
+        ({"i": [{"a": 1}] * 5}, {}, "give it plain texts or numbers"),
+        ({"s": [[1, 2]] * 5}, {}, "only the item column may"),
+        ({}, {"time": None, "time_format": "epoch"}, "needs a time column"),
+        ({"t": [dt.date(2024, 1, 2)] * 5}, {"time_format": "%Y-%d-%m"}, "leave out time_format"),
+        ({}, {"ties": "first"}, "ties must be"),
+    ],
+)
+def test_refusals(frame, changes, options, message):
+    with pytest.raises(gspx.InputError, match=message):
+        load(frame({**LOG, **changes}), **options)
+
+
+def test_what_is_not_a_frame():
+    with pytest.raises(gspx.InputError, match="not str: files go to gspx"):
+        load("orders.csv")

@@ -1,0 +1,81 @@
+import io
+import json
+import re
+
+import pytest
+
+import gspx
+from gspx.cli import main
+from gspx.summary import summarize
+
+LOG = """Report
+who;when;what;kind
+1;25.02.2024;tea;drink
+1;25.02.2024;bun;food
+1;1.3.2024;tea;drink
+2;2.3.2024;milk;drink
+3;;;
+"""
+FLAGS = ["--sequence", "who", "--time", "when", "--item", "what"]
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def run(*arguments, stdin=LOG):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        return main([*map(str, arguments)]), *capsys.readouterr()
+
+    return run
+
+
+def test_info_shows_how_the_file_was_understood(run):
+    code, out, err = run("info", "-", *FLAGS, "--top", 2)
+    facts, items = out.split("\n\n")
+    assert dict(re.split("  +", line) for line in facts.splitlines()) == {
+        "format": "csv",
+        "separator": "';'",
+        "header": "line 2",
+        "sequence column": "who",
+        "item column": "what",
+        "time column": "when",
+        "time format": "%d.%m.%Y",
+        "sequences": "2",
+        "transactions": "3",
+        "events": "4",
+        "distinct items": "3",
+        "transactions per sequence": "1 to 2, median 1.5, mean 1.5",
+        "items per transaction": "1 to 2, median 1, mean 1.3",
+        "times": "2024-02-25 to 2024-03-02 (dates)",
+        "skipped rows": "1",
+    }
+    assert [line.split() for line in items.splitlines()[1:]] == [
+        ["1", "50.0%", "bun"],
+        ["1", "50.0%", "milk"],
+    ]
+    assert (code, err) == (0, "gspx: skipped 1 row with no sequence id or no item\n")
+
+
+def test_info_escapes_control_characters(run):
+    assert run("info", "-", stdin="a\x1b[2J b")[1].count("a\\x1b[2J") == 1
+
+
+def test_summary():
+    summary = summarize(gspx.Database.from_sequences([["b", "a", "b"], [], ["b"]], [[-1.5, 0, 100], [], [2]]))
+    assert (summary.top_items, summary.time_range) == ((("b", 2), ("a", 1)), ("-1.5", "100"))
+    assert summary.sequence_lengths == (0, 1, 4 / 3, 3)
+    assert summarize(gspx.Database.from_sequences([])).facts()["sequences"] == "0"
+
+
+@pytest.mark.parametrize("levels", ["what,kind", "kind", "--taxonomy"])
+def test_levels_of_a_piped_log_or_of_a_product_table(run, levels, tmp_path):
+    flags = ["--levels", levels]
+    if levels == "--taxonomy":
+        (tmp_path / "products.csv").write_text("sku,aisle\ntea,drink\nmilk,drink\n")
+        flags = ["--taxonomy", tmp_path / "products.csv", "--levels", "sku,aisle"]
+    code, out, _ = run("mine", "-", *FLAGS, "--min-support", 2, "--format", "jsonl", *flags)
+    assert (code, json.loads(out)["elements"]) == (0, [["drink"]])
+
+
+def test_levels_must_start_at_the_items(run):
+    code, _, err = run("mine", "-", *FLAGS, "--min-support", 2, "--levels", "kind,what")
+    assert (code, err) == (2, "gspx: --levels go from the items upwards: start them at 'what'\n")

@@ -1,0 +1,114 @@
+import datetime as dt
+
+import pytest
+from input.samples import as_csv, read
+
+import gspx
+from gspx.clock import Clock
+
+DAY, MINUTE, SECOND = (
+    dt.date(2024, 2, 25),
+    dt.datetime(2024, 2, 25, 8, 26),
+    dt.datetime(2024, 2, 25, 8, 26, 41),
+)
+
+
+def read_times(texts, time_format=None):
+    text = as_csv([["s", "t", "i"], *([n, time, "a"] for n, time in enumerate(texts))])
+    return read(text, sequence="s", time="t", item="i", time_format=time_format)
+
+
+def values(texts, time_format=None):
+    db = read_times(texts, time_format)
+    return db.clock.values(db.times).tolist()
+
+
+@pytest.mark.parametrize(
+    ("expected", "texts"),
+    [
+        (DAY, ["2024-02-25", "2024/2/25", "25.02.2024", "25-02-2024", "2/25/2024", "2/25/24", "25. 2. 2024"]),
+        (DAY, ["25 Feb 2024", "25-FEB-24", "25 February 2024", "Feb 25, 2024", "Sunday, February 25, 2024"]),
+        (MINUTE, ["2/25/2024 8:26", "2024-02-25T08:26", "2/25/2024 8:26\u202fAM", "25.02.2024, 08:26"]),
+        (SECOND, ["2024/02/25 08:26:41.000", "2024-02-25  08:26:41,000", "2024-02-25T08:26:41Z"]),
+        (SECOND, ["2024-02-25 09:26:41+01", "2024-02-25T13:56:41+05:30", "25/Feb/2024:03:26:41 -0500"]),
+        (SECOND, ["2024-02-25 08:26:41 UTC", "Sun, 25 Feb 2024 08:26:41 GMT"]),
+        (dt.date(2024, 9, 5), ["5 Sept 2024"]),
+        (dt.datetime(2024, 2, 25, 0, 5), ["2/25/2024 12:05 am"]),
+    ],
+)
+def test_spellings_of_dates(expected, texts):
+    assert [values([text])[0] for text in texts] == [expected] * len(texts)
+
+
+def test_one_date_settles_the_order_for_all():
+    assert values(["01/02/2024"] * 3000 + ["25/02/2024"])[0] == dt.date(2024, 2, 1)
+    assert values(["01/02/2024", "02/25/2024 8:26"]) == [dt.datetime(2024, 1, 2), MINUTE]
+    assert values(["01/01/2024", "02/02/2024"]) == [dt.date(2024, 1, 1), dt.date(2024, 2, 2)]
+
+
+def test_offsets_across_a_clock_change():
+    db = read_times(["2024-10-27T02:30:00+02:00", "2024-10-27T02:10:00+01:00"])
+    assert db.clock == Clock("datetime", 6, utc=True)
+    assert db.times[1] - db.times[0] == 40 * 60 * 10**6
+    assert not read_times(["2024-10-27 02:30:00"]).clock.utc
+
+
+def test_no_digit_is_lost():
+    assert read_times(["1970-01-01 00:00:01.000000001", "1970-01-01"]).times.tolist() == [10**9 + 1, 0]
+    assert read_times(["1700000000.123456789"]).times.tolist() == [1700000000123456789]
+    assert read_times(["9007199254740993"]).times.tolist() == [2**53 + 1]
+
+
+@pytest.mark.parametrize(
+    ("texts", "time_format", "expected"),
+    [
+        (["20240225", "-3"], None, [20240225, -3]),
+        (["0,1", "2", "1,250"], None, [0.1, 2, 1.25]),
+        (["1.234,5", "1 234,5"], None, [1234.5, 1234.5]),
+        (["1,234.5", "1e3", "\u22122"], None, [1234.5, 1000, -2]),
+        (["1.250", "2.500"], None, [1.25, 2.5]),
+        (["950", "1,250"], "decimal-comma", [950, 1.25]),
+        (["950", "1,250"], "decimal-point", [950, 1250]),
+        (["20240225"], "%Y%m%d", [DAY]),
+        (["25/02/24"], "%d/%m/%y", [DAY]),
+        (["01/02/2024"], "%m/%d/%Y", [dt.date(2024, 1, 2)]),
+        (["2024-02-25 08:26:41,5"], "%Y-%m-%d %H:%M:%S,%f", [SECOND.replace(microsecond=500_000)]),
+        (["2024-02-25 09:26:41.0+0100"], "%Y-%m-%d %H:%M:%S.%f%z", [SECOND]),
+        (["2024022508"], "%Y%m%d%H", [dt.datetime(2024, 2, 25, 8)]),
+        (["1708849601", "1708849601.5"], "epoch", [SECOND, SECOND.replace(microsecond=500_000)]),
+        (["1708849601000"], "epoch-ms", [SECOND]),
+        (["45347"], "excel", [DAY]),
+        (["45347.351863426"], "excel", [SECOND]),
+    ],
+)
+def test_numbers_and_time_format(texts, time_format, expected):
+    assert values(texts, time_format) == expected
+
+
+def test_times_of_day_are_durations():
+    db = read_times(["00:00:01", "8:26 PM"])
+    assert (db.clock.kind, (db.times // 10**9).tolist()) == ("duration", [1, 20 * 3600 + 26 * 60])
+
+
+@pytest.mark.parametrize(
+    ("texts", "time_format", "message"),
+    [
+        (["01/01/2024", "01/02/2024"], None, "line 3.*'01/02/2024'.*day-first.*'%d/%m/%Y' or '%m/%d/%Y'"),
+        (["25/02/24"], None, "'%d/%m/%y' or '%y/%m/%d'"),
+        (["25/02/2024", "02/25/2024"], None, "line 3.*'02/25/2024' has its parts in another order"),
+        (["2024-02-25"] * 50 + ["2024-02-30", "0"], None, "line 52.*'2024-02-30' cannot be read"),
+        (["2024-02-25 08:00Z", "2024-02-25 08:00"], None, "line 3.*just one has a UTC offset"),
+        (["2024-02-25 08:00 CET"], None, "line 2.*cannot be read"),
+        (["2024-02-25", " "], None, "line 3.*the time is missing"),
+        (["1", "2", "NaN"], None, "line 4.*'NaN' is not a number"),
+        (["950", "1,250"], None, "line 3.*'1,250' may set off decimals or thousands"),
+        (["950", "1.250"], None, "line 3.*decimal-point or decimal-comma"),
+        (["99999999999999999999"], None, "line 2.*does not fit in 64 bits"),
+        (["25/02/24"], "%d/%m/%Y", "line 2.*'25/02/24' does not fit time_format"),
+        (["1708849601000"], "epoch", "line 2.*epoch-ms"),
+        (["2024-02-25"], "YYYY-MM-DD", "time_format must be a pattern"),
+    ],
+)
+def test_refusals(texts, time_format, message):
+    with pytest.raises(gspx.InputError, match=message):
+        read_times(texts, time_format)
