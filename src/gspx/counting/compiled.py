@@ -30,7 +30,7 @@ class _CompiledCounter(LocalCounter):
         return self._supports
 
     def focus(self, items: Ints) -> None:
-        self._by_support = _ranked(np.append(self.item_supports(), 0)[items])
+        self._by_support = _ranked(np.concatenate([self.item_supports(), [0]])[items])
         codes = np.full(len(self.labels) + 1, -1, np.int32)
         codes[items] = np.arange(len(items))
         self._data = data = Sequences(self.db, codes[:-1], len(items), self.limits, self.budget.check)

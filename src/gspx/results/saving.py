@@ -84,7 +84,8 @@ def save(found: PatternTable, file: BinaryIO, format: str) -> None:
         "names": typed_names(found.labels),
         "levels": [level._asdict() for level in found.levels],
     }
-    supports = np.append(found.trie.support, found.n_sequences)  # every sequence holds the empty pattern
+    # Every sequence holds the empty pattern.
+    supports = np.concatenate([found.trie.support, [found.n_sequences]])
     columns = found.columns()
     for name, split in zip(_SUPPORTS[1:], found.trie.splits(), strict=True):
         columns[name] = Numbers(supports[split[found.nodes]])

@@ -19,7 +19,7 @@ _ELEMENTS_AT_ONCE = 1 << 21
 
 def generators(trie: Trie, n_sequences: int) -> Flags:
     """For each node of a trie of all frequent patterns, whether dropping any item raises its support."""
-    keys, supports = trie.keys(), np.append(trie.support, n_sequences)
+    keys, supports = trie.keys(), np.concatenate([trie.support, [n_sequences]])
     flags = np.empty(len(trie), bool)
     subs, start = np.empty((0, 1), np.int64), -1  # each pattern of the last level, less each of its items
     for level in trie.levels():
