@@ -1,5 +1,6 @@
 """`gspx.read`: a file as a `Database`."""
 
+import dataclasses
 from collections.abc import Hashable
 
 from gspx.database import Database, Ties
@@ -70,12 +71,16 @@ def _table_events(
             if events.skipped_rows
             else "the table has a header but no rows: export it again"
         )
-    if content.format == "xlsx" and time_format is None and _like_serial_dates(events):
-        raise InputError(
-            f"the column {roles.time!r} holds numbers that may be dates with no date format: "
-            "set time_format (--time-format) to excel for dates, or to decimal-point for numbers"
-        )
-    return events
+    if time_format is not None or not table.typed or not _like_serial_dates(events):
+        return events
+    doubt = (
+        f"the column {roles.time!r} holds numbers that may be dates with no date format: "
+        "set time_format (--time-format) to excel for dates, or to decimal-point for numbers"
+    )
+    # In a sheet that is the likelier reading; in a text file it is only possible.
+    if content.format == "xlsx":
+        raise InputError(doubt)
+    return dataclasses.replace(events, source={**events.source, "note": doubt})
 
 
 def _like_serial_dates(events: Events) -> bool:

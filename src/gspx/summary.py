@@ -1,6 +1,7 @@
 """What a database holds, in a few figures."""
 
-from collections.abc import Hashable, Mapping
+import unicodedata
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -79,6 +80,20 @@ def summarize(db: Database, top: int = 10) -> Summary:
         top_items=tuple((db.labels[code], int(supports[code])) for code in ranked.tolist()),
         source=db.source,
     )
+
+
+def look_alikes(labels: Iterable[Hashable]) -> list[list[str]]:
+    """Groups of names that differ only in case, spacing, the width of letters or a final stop.
+
+    >>> look_alikes(["tea", "milk", "Tea.", 7])
+    [['tea', 'Tea.']]
+    """
+    groups: dict[str, list[str]] = {}
+    for label in labels:
+        if isinstance(label, str):
+            key = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+            groups.setdefault(key, []).append(label)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _supports(db: Database) -> Int64s:

@@ -59,6 +59,21 @@ def test_info_escapes_control_characters(run):
     assert run("info", "-", stdin="a\x1b[2J b")[1].count("a\\x1b[2J") == 1
 
 
+@pytest.mark.parametrize("twin", ["Tea", "tea.", "\uff54\uff45\uff41"])
+def test_info_points_out_items_that_look_alike(run, twin):
+    _, out, err = run("info", "-", stdin=f"tea milk\n{twin}\n")
+    assert re.search("distinct items +3", out)
+    assert "look alike" in err and repr(twin) in err and "milk" not in err
+
+
+def test_numbers_like_spreadsheet_dates_get_a_warning(run):
+    log = "who,when,what\n1,45347,tea\n"
+    code, out, err = run("info", "-", *FLAGS, stdin=log)
+    assert code == 0 and "45347 to 45347 (numbers)" in out and "may be dates" in err
+    _, out, err = run("info", "-", *FLAGS, "--time-format", "excel", stdin=log)
+    assert "2024-02-25 to 2024-02-25" in out and not err
+
+
 def test_summary():
     summary = summarize(gspx.Database.from_sequences([["b", "a", "b"], [], ["b"]], [[-1.5, 0, 100], [], [2]]))
     assert (summary.top_items, summary.time_range) == ((("b", 2), ("a", 1)), ("-1.5", "100"))

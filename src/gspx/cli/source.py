@@ -54,6 +54,8 @@ def load(args: argparse.Namespace, group: str | None = None) -> "Database":
         **file_options(args),
     )
     report_skipped(db.skipped_rows)
+    if "note" in db.source:
+        print(f"gspx: warning: {db.source['note']}", file=sys.stderr)
     return db
 
 
