@@ -189,9 +189,10 @@ class _Search(NamedTuple):
         best_first: bool,
     ) -> Iterator[tuple[Any, Branch]]:
         tree = Branches(self.db)
+        too_rare = falls_short if bound is PrefixSpan.defaultkey else lambda support: False
 
         def descend(branch: Branch) -> Iterator[Branch]:
-            children = tree.children(branch) if len(branch.codes) < self.longest else []
+            children = tree.children(branch, too_rare) if len(branch.codes) < self.longest else []
             if best_first:
                 children.sort(key=lambda child: key(*self.shown(child)), reverse=True)
             return (child for child in children if not falls_short(bound(*self.shown(child))))

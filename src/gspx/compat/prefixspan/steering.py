@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gspx.api import count
 from gspx.arrays import Int64s, ranges, rows_of
 from gspx.compat.prefixspan.listing import Matches
 from gspx.database import Database
+from gspx.results.spelling import objects
 
 
 class Branch(NamedTuple):
@@ -26,7 +28,6 @@ class Branches:
 
     def __init__(self, db: Database) -> None:
         self._db, self._starts = db, db.sequence_offsets
-        self._owners = rows_of(self._starts)
         self.root = Branch((), [(sequence, -1) for sequence in range(len(db))])
 
     @functools.cached_property
@@ -38,19 +39,27 @@ class Branches:
         previous[order[1:][repeats]] = order[:-1][repeats]
         return previous
 
-    def children(self, branch: Branch) -> list[Branch]:
+    @functools.cached_property
+    def _places(self) -> NDArray[np.object_]:
+        """Each event as a match. Lists of matches share these tuples."""
+        return objects(list(zip(rows_of(self._starts).tolist(), self._db.ticks.tolist(), strict=True)))
+
+    def children(self, branch: Branch, too_rare: Callable[[int], bool]) -> list[Branch]:
         """The patterns that are one item longer, as first seen."""
         sequences, ends = np.array(branch.matches, np.int64).reshape(-1, 2).T
         starts = self._starts[sequences] + ends + 1
         lengths = self._starts[sequences + 1] - starts
         events = ranges(starts, lengths)
         events = events[self._previous[events] < starts.repeat(lengths)]
-        owners = self._owners[events]
-        places = zip(owners.tolist(), (events - self._starts[owners]).tolist(), strict=True)
-        by_item: dict[int, Matches] = {}
-        for item, match in zip(self._db.items[events].tolist(), places, strict=True):
-            by_item.setdefault(item, []).append(match)
-        return [Branch((*branch.codes, item), matches) for item, matches in by_item.items()]
+        events = events[np.argsort(self._db.items[events], kind="stable")]
+        items = self._db.items[events]
+        cuts = np.diff(items, prepend=-1, append=-1).nonzero()[0]
+        order = np.argsort(events[cuts[:-1]])
+        runs = np.stack([items[cuts[:-1]], cuts[:-1], cuts[1:]], axis=1)[order].tolist()
+        matches = self._places[events].tolist()
+        return [
+            Branch((*branch.codes, item), matches[lo:hi]) for item, lo, hi in runs if not too_rare(hi - lo)
+        ]
 
     def walk(self, descend: Callable[[Branch], Iterator[Branch]]) -> Iterator[Branch]:
         """Depth first, without recursion. `descend` is lazy, so it sees what was found in the meantime."""
