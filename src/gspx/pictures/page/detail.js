@@ -10,8 +10,8 @@ function measuresView({ elements, support, share, antecedent, confidence, lift }
       make(
         "p",
         {},
-        [`Of the ${whole(antecedent)} with ${earlier}, `, strong(percent(confidence)), ` go on to step ${last}. That is `],
-        [strong(lift.toFixed(2)), ` times the share of all sequences that have step ${last} at any time.`],
+        [`Of the ${whole(antecedent)} with ${earlier}, `, strong(percent(confidence)), ` go on to step ${last}. `],
+        ["That is ", strong(lift.toFixed(2)), ` times the share of all sequences that have step ${last} at any time.`],
       ),
   ];
 }
@@ -24,7 +24,11 @@ function matchesView(pattern) {
 
 function showDetail(pattern, otherwise) {
   const panel = byId("detail");
-  if (pattern) fill(panel, make("h2", {}, patternView(pattern.elements, true)), measuresView(pattern), matchesView(pattern));
-  else fill(panel, hint(otherwise));
+  if (pattern) {
+    const heading = make("h2", {}, patternView(pattern.elements, true));
+    fill(panel, heading, measuresView(pattern), matchesView(pattern));
+  } else {
+    fill(panel, hint(otherwise));
+  }
   panel.scrollTop = 0;
 }

@@ -34,7 +34,9 @@ function transactionsOf(sequence, marks) {
   });
   let previous;
   for (const transaction of transactions.filter(({ marked }) => marked.length)) {
-    if (previous && previous.step !== transaction.step) transaction.gap = (transaction.elapsed - previous.elapsed) * pool.unit;
+    if (previous && previous.step !== transaction.step) {
+      transaction.gap = (transaction.elapsed - previous.elapsed) * pool.unit;
+    }
     previous = transaction;
   }
   return transactions;
@@ -44,7 +46,8 @@ function markView(event, marks) {
   const own = pool.items[event];
   const parents = marks.get(event).items.filter((item) => item !== own);
   const names = parents.map((item) => [" as ", make("bdi", {}, content.labels[item])]);
-  return make("mark", { class: "item" }, make("bdi", {}, content.labels[own]), make("span", { class: "parent" }, names));
+  const name = make("bdi", {}, content.labels[own]);
+  return make("mark", { class: "item" }, name, make("span", { class: "parent" }, names));
 }
 
 function transactionRow({ time, size, step, marked, plain, gap }, marks, nPlain) {
@@ -68,13 +71,15 @@ function exampleView(pattern, example) {
   const matched = transactions.filter(({ marked }) => marked.length).map(({ position }) => position);
   const near = new Set(matched.flatMap((position) => [position - 1, position, position + 1]));
   // A fold takes a row too, so it never stands for just one.
-  const isNear = ({ position: p }) => near.has(p) || ((p === 0 || near.has(p - 1)) && (p === length - 1 || near.has(p + 1)));
+  const isNear = ({ position: p }) =>
+    near.has(p) || ((p === 0 || near.has(p - 1)) && (p === length - 1 || near.has(p + 1)));
   const body = make("tbody", {});
 
   function foldRow(from, to) {
     const where = to <= matched[0] ? "earlier" : from > matched.at(-1) ? "later" : "skipped";
     const text = `⋯ ${whole(to - from)} ${where}`;
-    const fold = transactions.length === length ? make("button", { title: "Show the whole sequence" }, text) : soft(text);
+    const isWhole = transactions.length === length;
+    const fold = isWhole ? make("button", { title: "Show the whole sequence" }, text) : soft(text);
     return make("tr", { class: "fold" }, make("td", { colspan: 4 }, fold));
   }
 
@@ -89,7 +94,8 @@ function exampleView(pattern, example) {
   }
 
   draw(transactions.filter(isNear), PLAIN_ITEMS / 2);
-  const title = make("h4", {}, make("bdi", {}, `Sequence ${pool.ids[example.sequence]}`), soft(` · ${plural(length, "transaction")}`));
+  const id = make("bdi", {}, pool.ids[example.sequence]);
+  const title = make("h4", {}, "Sequence ", id, soft(` · ${plural(length, "transaction")}`));
   const view = make("div", { class: "example", tabindex: -1 }, title, make("table", {}, body));
   body.onclick = (event) => {
     if (!event.target.matches("button")) return;
@@ -107,5 +113,6 @@ function examplesView(pattern) {
   }
   const advice = content.hasMaxGap ? "" : " To limit how far apart they are, mine with max_gap.";
   const skips = pattern.elements.length > 1 && ` Steps come in order, but other events may lie between them.${advice}`;
-  return [heading, hint("The earliest match is marked.", skips), pattern.examples.map((example) => exampleView(pattern, example))];
+  const views = pattern.examples.map((example) => exampleView(pattern, example));
+  return [heading, hint("The earliest match is marked.", skips), views];
 }

@@ -42,7 +42,9 @@ function axis(scale) {
     ? [1e-6, 1e-3, 1, 10, 60, 600, 3600, ...[0.25, 1, 3, 7, 14, 30, 90, 180, 365].map((days) => days * 86400)]
     : powers.flatMap((power) => [power, 2 * power, 5 * power]);
   const distance = (x) => Math.abs(scale.place(x) - 0.5);
-  const middle = round.filter((x) => x >= content.gaps.unit && distance(x) < 0.17).sort((a, b) => distance(a) - distance(b));
+  const middle = round
+    .filter((x) => x >= content.gaps.unit && distance(x) < 0.17)
+    .sort((a, b) => distance(a) - distance(b));
   const ticks = new Set([0, ...middle.slice(0, 1), scale.most]);
   return make("div", { class: "track axis" }, [...ticks].map((x) => placed(make("span", {}, duration(x)), scale, x)));
 }
@@ -68,8 +70,9 @@ function gapsView(pattern) {
   const source = pattern.isComplete
     ? `every sequence that holds it (${whole(pattern.matches)})`
     : `a random sample of ${whole(pattern.matches)} of the sequences that hold it`;
+  const heading = content.clock.kind === "position" ? "Positions between steps (1 is adjacent)" : "Time between steps";
   return [
-    make("h3", {}, content.clock.kind === "position" ? "Positions between steps (1 is adjacent)" : "Time between steps"),
+    make("h3", {}, heading),
     hint(`From the earliest match in ${source}.`, scale.isLog && " The scale is logarithmic."),
     make(
       "table",

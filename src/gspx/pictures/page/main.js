@@ -25,7 +25,8 @@ function showView(name) {
 function applyFilters() {
   const [length, support, lift] = ["length", "support", "lift"].map((name) => Number(byId(`min-${name}`).value));
   const isFound = searchTest(byId("search").value);
-  kept = patterns.filter((p) => p.elements.length >= length && p.support >= support && (!lift || p.lift >= lift) && isFound(p));
+  const passes = (p) => p.elements.length >= length && p.support >= support && (!lift || p.lift >= lift);
+  kept = patterns.filter(passes).filter(isFound);
   const all = plural(patterns.length, patterns.length < content.total ? "listed pattern" : "pattern");
   byId("count").textContent = kept.length < patterns.length ? `${whole(kept.length)} of ${all}` : all;
   showView(view);

@@ -1,7 +1,8 @@
 // The top of the page: the data, the settings, and what was left out.
 
 function factsTable({ title, header, rows }) {
-  const row = (tag) => (cells) => make("tr", {}, cells.map((text, i) => make(tag, { class: header && i ? "number" : undefined }, text)));
+  const row = (tag) => (cells) =>
+    make("tr", {}, cells.map((text, i) => make(tag, { class: header && i ? "number" : undefined }, text)));
   return make(
     "div",
     { class: "card", tabindex: 0, role: "group", "aria-label": title },

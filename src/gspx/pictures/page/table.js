@@ -12,11 +12,22 @@ function textOrder() {
   return ({ elements }) => elements.map((element) => element.map((item) => ranks[item])).join(" ");
 }
 
+// `order` makes the function that gives a pattern's sort key.
 const COLUMNS = [
   { name: "Pattern", rises: true, order: textOrder, view: (p) => shortPatternView(p.elements) },
   { name: "Steps", order: () => (p) => p.elements.length, view: (p) => whole(p.elements.length) },
-  { name: "Support", tip: "How many sequences hold the pattern", order: () => (p) => p.support, view: (p) => whole(p.support) },
-  { name: "Share", tip: "Of all sequences", order: () => (p) => p.share, view: (p) => [percent(p.share), bar(p.share)] },
+  {
+    name: "Support",
+    tip: "How many sequences hold the pattern",
+    order: () => (p) => p.support,
+    view: (p) => whole(p.support),
+  },
+  {
+    name: "Share",
+    tip: "Of all sequences",
+    order: () => (p) => p.share,
+    view: (p) => [percent(p.share), bar(p.share)],
+  },
   {
     name: "Confidence",
     tip: "Of the sequences that hold the earlier steps, the share that go on to the last",
@@ -81,7 +92,8 @@ class PatternTable {
   turnTo(start) {
     this.start = start;
     this.page = this.rows.slice(start, start + PAGE);
-    const cells = (pattern) => COLUMNS.map((column) => make("td", { class: columnClass(column) }, column.view(pattern)));
+    const cells = (pattern) =>
+      COLUMNS.map((column) => make("td", { class: columnClass(column) }, column.view(pattern)));
     fill(this.body, this.page.map((pattern) => make("tr", {}, cells(pattern))));
     this.mark(this.chosen);
     this.body.closest(".scroller").scrollTop = 0;

@@ -25,7 +25,8 @@ const soft = (...text) => make("span", { class: "soft" }, text);
 const numberCell = (...text) => make("td", { class: "number" }, text);
 
 const whole = new Intl.NumberFormat("en").format;
-const rounded = (x) => x.toLocaleString("en", { maximumSignificantDigits: x < 1e4 ? 4 : 15 });
+// Gaps come as 32-bit floats, which have seven digits.
+const rounded = (x) => x.toLocaleString("en", { maximumSignificantDigits: x < 1e4 ? 4 : 7 });
 const plural = (n, noun) => `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;
 const percent = (share) => `${share > 0 && share < 0.01 ? (100 * share).toPrecision(2) : (100 * share).toFixed(1)}%`;
 
