@@ -32,6 +32,8 @@ class BuildKernels(build_ext):
         self.parallel = self.parallel or min(os.cpu_count() or 1, 8)
         self.for_wheel = not self.inplace
         self.force = self.force or self.for_wheel  # the compiler or its flags may have changed
+        if self.inplace and not self.editable_mode:
+            self.build_lib = f"{BUILD}/inplace"  # or it would take what a wheel's build left
         super().run()
 
     def build_extensions(self) -> None:
@@ -48,8 +50,8 @@ class BuildKernels(build_ext):
         for extension in self.extensions:
             extension.sources = sources[extension.name]
             if self.compiler.compiler_type != "msvc":
-                # Line tables are for profilers, and would double the size of a wheel.
-                extension.extra_compile_args = ["-O3", "-g0" if self.for_wheel else "-g1"]
+                # Line tables serve profilers and sanitizers, and would only weigh a wheel down.
+                extension.extra_compile_args = ["-O3", "-g0" if self.for_wheel and not CHECKED else "-g1"]
         super().build_extensions()
 
     def copy_extensions_to_source(self) -> None:
