@@ -16,6 +16,9 @@ SAVED_HINT = "Without --min-support and --top-k, FILE is a result that gspx mine
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_arguments(parser)
     flags.add_mining(parser)
+    parser.add_argument(
+        "--spark", metavar="MASTER", help="mine on Spark, such as local[*]; FILE is a Parquet or CSV folder"
+    )
     output.add_arguments(parser, ", spmf")
 
 
@@ -24,8 +27,13 @@ def run(args: argparse.Namespace) -> None:
     from gspx.patterns import Patterns
 
     output.check(args, Patterns)
-    db, options = flags.load_with_options(args)
-    found = mine(db, **options)
+    if args.spark is None:
+        db, options = flags.load_with_options(args)
+        found = mine(db, **options)
+    else:
+        from gspx.cli import spark
+
+        found = spark.mine(args)
     output.emit(args, found, summary(found))
 
 

@@ -1,0 +1,94 @@
+"""The counter that sends candidates to the executors and adds their counts up."""
+
+import functools
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import numpy as np
+
+from gspx.arrays import Int32s, Ints
+from gspx.budget import MB, Budget
+from gspx.counting.base import Candidates, Counter, candidate_rows
+from gspx.readers.events import MAX_ITEMS, check_size
+from gspx.spark.lookahead import nodes_of, with_guesses
+from gspx.spark.shards import Shards
+from gspx.spark.tasks import Census, Executor, pair_blocks
+from gspx.trie import ABSENT, Trie
+
+_BYTES_PER_CANDIDATE = 256  # on the driver, while it is merged and pruned
+# What a round costs before anything is counted, in matches that could be looked at in that time.
+_WORK_PER_ROUND = 1 << 24
+_WORK_PER_EVENT = 8
+_SLOWNESS = {"auto": 1, "hashtree": 16, "python": 4096}
+
+
+def census_of(shards: Shards, executor: Executor, budget: Budget) -> Census:
+    census: Census = shards.total(executor.census, budget).get(0, Census())
+    check_size(census.n_sequences, "sequences")
+    check_size(len(census.supports), "distinct items", MAX_ITEMS)
+    return census
+
+
+class SparkCounter(Counter):
+    """Each call is at most one round. It takes one caller at a time: give the level loop one thread."""
+
+    def __init__(
+        self, shards: Shards, census: Census, executor: Executor, budget: Budget, max_items: int | None
+    ) -> None:
+        self._shards, self._executor, self._budget, self._max_items = shards, executor, budget, max_items
+        self.labels, self.n_sequences = list(census.supports), census.n_sequences
+        self._supports = np.fromiter(census.supports.values(), np.int32, len(self.labels))
+        self._spare_work = (_WORK_PER_ROUND + _WORK_PER_EVENT * census.n_events) // _SLOWNESS[
+            executor.backend
+        ]
+        self.batch_size = max(budget.room(1024 * MB, 1 / 4) // _BYTES_PER_CANDIDATE, 1024)
+
+    def item_supports(self) -> Int32s:
+        return self._supports
+
+    def focus(self, items: Ints) -> None:
+        self._focus: list[Hashable] = [self.labels[item] if item >= 0 else None for item in items.tolist()]
+        self._pairs: Int32s | None = None
+        self._counted = Trie()  # what the last round counted, if it looked ahead
+
+    def count_pairs(self, worker: int, trie: Trie, lo: int, hi: int, threshold: int) -> Iterator[Int32s]:
+        if self._pairs is None:
+            self._pairs = self._frequent_pairs(trie, threshold)
+            # If no two items are frequent together, no longer pattern has an element of two.
+            self.baskets = bool((self._pairs[:, 1] & 1).any())
+        yield self._pairs[slice(*self._pairs[:, 0].searchsorted([lo, hi]))]
+
+    def _frequent_pairs(self, trie: Trie, threshold: int) -> Int32s:
+        """All in one round: the shards list only the pairs that they hold."""
+        totals = self._shards.total(
+            functools.partial(self._executor.pairs, trie, self._focus),
+            self._budget,
+            size=16 * len(trie) ** 2,
+            finish=functools.partial(_frequent_cells, threshold),
+        )
+        for block, firsts in enumerate(pair_blocks(len(trie))):
+            totals[block][:, 0] += firsts.start
+        return np.concatenate([totals[block] for block in sorted(totals)])
+
+    def count(self, worker: int, trie: Trie, candidates: Candidates, threshold: int) -> Int32s:
+        counted = self._counted
+        if counted.depth > trie.depth:
+            nodes = nodes_of(counted, candidate_rows(trie, candidates))
+            if ABSENT not in nodes:
+                return counted.support.take(nodes)
+        counted = with_guesses(trie, candidates, self._spare_work, self._max_items)
+        start = counted.starts[trie.depth]
+        totals = self._shards.total(
+            functools.partial(self._executor.levels, counted, trie.depth, self._focus),
+            self._budget,
+            size=4 * (len(counted) - start),
+        )
+        counted.support[start:] = np.concatenate([totals[block] for block in sorted(totals)])
+        self._counted = counted if counted.depth > trie.depth + 1 else Trie()
+        return counted.support[start : start + len(candidates.steps)]
+
+
+def _frequent_cells(threshold: int, table: Any) -> Int32s:
+    cells = table.tocoo()
+    rows: Int32s = np.column_stack([cells.row, cells.col, cells.data])[cells.data >= threshold]
+    return rows.astype(np.int32)

@@ -1,0 +1,125 @@
+"""A folder of Parquet or CSV files as a Spark frame."""
+
+import functools
+import io
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import unquote
+
+import polars as pl
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import LongType, StringType, StructField, StructType
+
+from gspx.atomic import StrPath
+from gspx.budget import Budget
+from gspx.errors import InputError
+from gspx.readers.files import File, naming, open_file
+from gspx.readers.formats import FileOptions, identify, not_for, read_table
+from gspx.readers.frames import coded, columns_of
+from gspx.readers.table import Roles, without_headers
+from gspx.spark import jobs, tables
+
+_FORMATS = ("parquet", "csv", "tsv")
+_LARGEST_FILE = 2**31 - 2**20  # it passes through Spark as one value
+_ROWS_PER_BATCH = 1 << 16
+
+
+def read_folder(
+    session: SparkSession,
+    path: StrPath,
+    roles: Roles,
+    time_format: str | None,
+    options: FileOptions,
+    budget: Budget,
+) -> DataFrame:
+    """`path` is a folder, a file or a glob, on any file system that Spark reads."""
+    tables.check_session(session)
+    name = os.path.expanduser(os.fsdecode(path))
+    with naming(name):
+        if name in ("", "-"):
+            raise InputError("Spark reads files, not standard input: name a folder")
+        try:
+            return jobs.run(
+                session.sparkContext, lambda: _read(session, name, roles, time_format, options), budget
+            )
+        except jobs.SPARK_ERRORS as error:
+            missing = "PATH_NOT_FOUND" in str(error)
+            raise InputError("no such file or folder" if missing else jobs.cause_of(error)) from None
+
+
+def _read(
+    session: SparkSession, path: str, roles: Roles, time_format: str | None, options: FileOptions
+) -> DataFrame:
+    files = session.read.load(path, "binaryFile", recursiveFileLookup=True)
+    if _format(files.inputFiles(), options.format) == "parquet":
+        for option in ("separator", "encoding", "sheet"):
+            if getattr(options, option) is not None:
+                raise not_for(option, "parquet")
+        return _read_parquet(session, path, roles, time_format)
+    # Spark's own CSV reader guesses no separator or encoding, and drops or pads bad rows.
+    if large := files.where(files["length"] > _LARGEST_FILE).select("path").head():
+        raise InputError(f"{large[0]} is over 2 GB: split it, or convert it to Parquet")
+    names = list(dict.fromkeys(map(str, roles.named().values())))
+    schema = StructType([StructField(name, StringType()) for name in names])
+    return tables.map_batches(
+        files.select("path", "content"), functools.partial(_parse, roles, names, options), schema
+    )
+
+
+def _format(files: Sequence[str], given: str | None) -> str:
+    if not files:
+        raise InputError("the folder holds no data files")
+    if given is not None and given not in _FORMATS:
+        raise InputError(f"on Spark, format must be one of {', '.join(_FORMATS)}; not {given!r}")
+    extensions = {File(name, b"").extension: name for name in files}
+    if given is None and (len(extensions) > 1 or not extensions.keys() <= set(_FORMATS)):
+        found = " and ".join(repr(os.path.basename(name)) for name in sorted(extensions.values())[:3])
+        raise InputError(
+            f"Spark reads files that are all Parquet or all CSV, not {found}: "
+            "pick some with a glob such as 'folder/*.csv', or set format (--input-format)"
+        )
+    return given or next(iter(extensions))
+
+
+def _read_parquet(session: SparkSession, path: str, roles: Roles, time_format: str | None) -> DataFrame:
+    copy = session.newSession()  # the settings of the user's own must stay as they are
+    for name, value in session.conf.getAll.items():
+        if session.conf.isModifiable(name):
+            copy.conf.set(name, value)
+    # Spark would take the folder customer=007 for 7.
+    copy.conf.set("spark.sql.sources.partitionColumnTypeInference.enabled", False)
+    try:
+        return copy.read.parquet(path)
+    except jobs.SPARK_ERRORS as error:
+        if "TIMESTAMP(NANOS" not in str(error):
+            raise
+    copy.conf.set("spark.sql.legacy.parquet.nanosAsLong", True)
+    frame = copy.read.parquet(path)
+    if time_format is None and tables.select(frame, [roles.time])[0].schema[0].dataType == LongType():
+        raise InputError(
+            "Spark reads nanoseconds as bare numbers: set time_format (--time-format) to epoch-ns"
+        )
+    return frame
+
+
+def _parse(roles: Roles, names: list[str], options: FileOptions, batches: Iterator[Any]) -> Iterator[Any]:
+    """Each file as `gspx.read` takes it. Cells are cleaned here, so that equal ids share a partition."""
+    schema = pa.schema([(name, pa.string()) for name in names])
+    for batch in batches:
+        for path, content in zip(batch["path"].to_pylist(), batch["content"], strict=True):
+            stream = io.BytesIO(content.as_py())
+            stream.name = unquote(path).removeprefix("file:")
+            file = open_file(stream)
+            with naming(file.name):
+                table = read_table(identify(file, options, table=True), names)
+                columns = dict(zip(names, columns_of(table.frame, names), strict=True))
+            cells = {name: coded(column.cells).cleaned(typed=True) for name, column in columns.items()}
+            ids, items = str(roles.sequence), str(roles.item)
+            cells[items] = without_headers(cells[ids], cells[items], columns[ids].name, columns[items].name)
+            texts = [
+                pl.Series(name, values, pl.String).gather(codes) for name, (codes, values) in cells.items()
+            ]
+            for rows in pl.DataFrame(texts).iter_slices(_ROWS_PER_BATCH):
+                yield from rows.to_arrow().cast(schema).to_batches()

@@ -1,0 +1,75 @@
+"""A Spark frame with a row for each sequence, as MLlib takes it, as shards."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+from pyspark.sql import DataFrame
+from pyspark.sql.types import DataType
+
+from gspx.arrays import Int64s, balanced_slices, lengths_of, offsets_of
+from gspx.budget import Budget
+from gspx.clock import Clock
+from gspx.database import Database
+from gspx.errors import InputError
+from gspx.readers.events import Events
+from gspx.readers.frames import coded
+from gspx.spark import tables
+from gspx.spark.shards import Shards
+from gspx.spark.times import TimeReader
+
+_SEQUENCE, _TIMES = "01"  # the columns of a partition
+
+
+def encode_sequences(
+    frame: DataFrame, sequence: str, times: str | None, shard_size: int, budget: Budget
+) -> tuple[Shards, DataType]:
+    """The shards, of about `shard_size` items and delimiters at most, and the type of the items.
+
+    A row whose sequence is null is left out. An empty sequence counts.
+    """
+    frame, names = tables.select(frame, [sequence] if times is None else [sequence, times])
+    kinds = [field.dataType for field in frame.schema]
+    items = tables.value_type(names[0], kinds[0], [2], "an array of arrays of plain texts or numbers")
+    if times is not None:
+        time_type = tables.value_type(names[1], kinds[1], [1], "an array of numbers, dates or datetimes")
+    rows = tables.partitioned(frame.where(frame[0].isNotNull()), None, budget)
+    reader = None
+    if times is not None:
+        reader = TimeReader(names[1]).settled(time_type, rows, lambda table: _flat(table[_TIMES])[0], budget)
+    return rows.flat_map(lambda table: _cut(_encode(table, names[0], reader), shard_size)), items
+
+
+def _flat(lists: pl.Series) -> tuple[pl.Series, Int64s]:
+    """The values of some lists, end to end, and where each list starts."""
+    lengths = lists.list.len().fill_null(0).to_numpy()
+    return pl.Series(lists.name, lists.to_arrow().flatten()), offsets_of(lengths)
+
+
+def _encode(table: pl.DataFrame, name: str, reader: TimeReader | None) -> Database:
+    transactions, sequence_offsets = _flat(table[_SEQUENCE])
+    cells, transaction_offsets = _flat(transactions)
+    items = coded(cells)
+    if transactions.has_nulls() or items.equals(None).any():
+        raise InputError(f"a sequence in the column {name!r} holds a null or NaN: drop it or give it a name")
+    ticks, clock = None, Clock()
+    if reader is not None:
+        times, offsets = _flat(table[_TIMES])
+        if not np.array_equal(offsets, sequence_offsets):
+            raise InputError(f"the column {reader.column!r} needs one time for each item set in {name!r}")
+        ticks, clock, _ = reader.read(times, lambda _: "a sequence")
+    codes, labels = items.ranked()
+    events = Events(codes.astype(np.int32), transaction_offsets, sequence_offsets, labels, ticks, clock)
+    try:
+        return Database(events)
+    except InputError as error:
+        # Its number within a partition would tell the user nothing.
+        raise InputError(re.sub(r"sequence \d+", "a sequence", str(error))) from None
+
+
+def _cut(db: Database, size: int) -> Iterator[Database]:
+    sizes = lengths_of(db.transaction_offsets[db.sequence_offsets] + db.sequence_offsets) + 1
+    parts = balanced_slices(sizes, 1, 1, size)
+    for part in parts:
+        yield db if len(parts) == 1 else db.take(np.arange(part.start, part.stop))

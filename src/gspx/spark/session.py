@@ -1,0 +1,73 @@
+"""The SparkSession that gspx starts when it is given none."""
+
+import contextlib
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from gspx.budget import MB, available_memory
+from gspx.errors import InputError
+from gspx.spark.jobs import SPARK_ERRORS, cause_of
+
+_LOOPBACK = "127.0.0.1"
+
+
+def start_session(master: str = "local[*]", config: Mapping[str, str] | None = None) -> SparkSession:
+    """A session on `master`, with the settings in `config`. A local one binds to loopback and has no web UI.
+
+    As with Spark's own builder, a session that is already running is returned in its place.
+    """
+    if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+        raise InputError("Spark needs Java 17 or later: install it, or set JAVA_HOME")
+    settings = {"spark.ui.showConsoleProgress": "false"}
+    variables = {}
+    if is_local(master):
+        settings |= {
+            "spark.ui.enabled": "false",
+            "spark.driver.host": _LOOPBACK,
+            "spark.driver.bindAddress": _LOOPBACK,
+        }
+        variables = {
+            "SPARK_LOCAL_IP": _LOOPBACK,
+            "PYSPARK_PYTHON": os.environ.get("PYSPARK_PYTHON", sys.executable),
+            # The driver's JVM also holds the partitions here, and would have just 1 GB.
+            "SPARK_DRIVER_MEMORY": os.environ.get(
+                "SPARK_DRIVER_MEMORY", f"{max(available_memory() // 4 // MB, 1024)}m"
+            ),
+        }
+    builder = SparkSession.builder.master(master).appName("gspx").config(map=settings | dict(config or {}))
+    try:
+        with _environment(variables):
+            return builder.getOrCreate()
+    except SPARK_ERRORS as error:
+        raise InputError(
+            f"Spark did not start on {master!r} (it needs Java 17 or later): {cause_of(error)}"
+        ) from error
+
+
+def is_local(master: str) -> bool:
+    return master.partition("[")[0] in ("local", "local-cluster")
+
+
+def current_session() -> SparkSession:
+    """The running session, or a new one on all local cores."""
+    try:
+        return SparkSession.active()
+    except PySparkException:
+        return start_session()
+
+
+@contextlib.contextmanager
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)

@@ -1,0 +1,123 @@
+"""What an executor does with one shard in one round."""
+
+import collections
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from gspx.arrays import Int32s, Int64s, balanced_slices, lengths_of
+from gspx.budget import Budget
+from gspx.constraints import Constraints
+from gspx.counting import Backend, counter_type
+from gspx.counting.base import Candidates, LocalCounter
+from gspx.database import Database
+from gspx.matching import Matcher
+from gspx.preparing import around, codes_of, time_limits, with_ancestors
+from gspx.query import Query
+from gspx.trie import Trie
+
+_CELLS_PER_BLOCK = 1 << 18  # counts are added up in blocks, so that many executors share that work
+_NEVER = 2**31  # a threshold that no support reaches
+
+
+@dataclass(frozen=True)
+class Census:
+    """What some shards hold."""
+
+    n_sequences: int = 0
+    n_events: int = 0
+    skipped_rows: int = 0
+    supports: collections.Counter[Hashable] = field(default_factory=collections.Counter)
+
+    def __add__(self, other: "Census") -> "Census":
+        return Census(
+            *(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+
+class Executor(NamedTuple):
+    """The settings of a task. Shards number their labels as they like, so a task is told the labels."""
+
+    constraints: Constraints
+    backend: Backend = "auto"
+    n_jobs: int = 1
+    memory_limit: int | str | None = None
+
+    def budget(self) -> Budget:
+        return Budget(self.n_jobs, memory_limit=self.memory_limit)
+
+    def prepared(self, query: Query, db: Database) -> Iterator[Database]:
+        whole = with_ancestors(db, self.constraints, self.budget())
+        yield around(whole, query, time_limits(db, self.constraints))
+
+    def census(self, db: Database) -> Iterator[tuple[int, Census]]:
+        supports = zip(db.labels, self._counter(db).item_supports().tolist(), strict=True)
+        yield 0, Census(len(db), len(db.items), db.skipped_rows, collections.Counter(dict(supports)))
+
+    def pairs(self, trie: Trie, labels: Sequence[Hashable], db: Database) -> Iterator[tuple[int, Any]]:
+        """Blocks of a sparse table of supports, with a row for each item and a column for each step."""
+        counter, n = self._counter(db), len(trie)
+        counter.focus(codes_of(db.labels, labels))
+        counter.begin_level(trie)
+
+        def block(worker: int, firsts: slice) -> Any:
+            lo, hi = firsts.start, firsts.stop
+            first, step, support = np.concatenate(list(counter.count_pairs(worker, trie, lo, hi, 1))).T
+            return csr_array((support, (first - lo, step)), shape=(hi - lo, 2 * n))
+
+        yield from enumerate(counter.budget.map(block, pair_blocks(n)))
+
+    def levels(
+        self, trie: Trie, known: int, labels: Sequence[Hashable], db: Database
+    ) -> Iterator[tuple[int, Int32s]]:
+        """Blocks of the supports of the trie's patterns of more than `known` items."""
+        counter = self._counter(db)
+        used = np.bincount(trie.step >> 1, minlength=len(labels)) > 0
+        counter.focus(np.where(used, codes_of(db.labels, labels), -1))
+        shorter, counted = Trie(), []
+        for size, level in enumerate(trie.levels(), 1):
+            if size > known:
+                # Matches are carried to the next level, if there is one.
+                threshold = 1 if size < trie.depth else _NEVER
+                counted += _extensions(counter, shorter, trie.prefix[level], trie.step[level], threshold)
+            shorter.append(trie.prefix[level], trie.step[level], trie.support[level])
+        supports = np.concatenate(counted)
+        yield from enumerate(np.split(supports, range(_CELLS_PER_BLOCK, len(supports), _CELLS_PER_BLOCK)))
+
+    def supports(
+        self, trie: Trie, nodes: Int64s, labels: Sequence[Hashable], db: Database
+    ) -> Iterator[tuple[int, Int64s]]:
+        """The supports of any nodes, in a shard as it was encoded."""
+        yield (
+            0,
+            Matcher(db, trie, nodes, labels, self.constraints, Budget(self.n_jobs), self.backend).supports(),
+        )
+
+    def _counter(self, db: Database) -> LocalCounter:
+        return counter_type(self.backend)(db, time_limits(db, self.constraints), self.budget())
+
+
+def pair_blocks(n_items: int) -> list[slice]:
+    """The first items of each block of pairs."""
+    return balanced_slices(np.full(n_items, 2 * n_items), 4, 1 << 12, 16 * _CELLS_PER_BLOCK)
+
+
+def _extensions(
+    counter: LocalCounter, trie: Trie, prefix: Int32s, step: Int32s, threshold: int
+) -> list[Int32s]:
+    """The supports, in parts, of the patterns that add `step` to `prefix`, a node of the last level."""
+    counter.begin_level(trie)
+    parents, starts = np.unique(prefix.astype(np.int64), return_index=True)
+    offsets = np.append(starts, len(step))
+
+    def count(worker: int, part: slice) -> Int32s:
+        cuts = offsets[part.start : part.stop + 1]
+        candidates = Candidates(parents[part], cuts - cuts[0], step[cuts[0] : cuts[-1]])
+        return counter.count(worker, trie, candidates, threshold)
+
+    budget = counter.budget
+    parts = 1 if budget.n_jobs == 1 else 4 * budget.n_jobs
+    return budget.map(count, balanced_slices(lengths_of(offsets), parts, 64, counter.batch_size or len(step)))
