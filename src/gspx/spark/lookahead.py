@@ -35,7 +35,8 @@ def with_guesses(trie: Trie, candidates: Candidates, spare_work: int, max_items:
         n_guesses += generator.n_merged
         if not generator.n_merged or n_guesses > _MOST_GUESSES:
             break
-        left, right = generator.merge(slice(0, len(level.step)))
+        merged = generator.merge(slice(0, len(level.step)))
+        left, right = merged.left, merged.right
         bounds = np.minimum(level.support[left], level.support[right])
         spare_work -= int(bounds.sum())
         if spare_work < 0:

@@ -1,0 +1,120 @@
+"""Folders, from Python and from the command line, and the examples in the manual."""
+
+import datetime as dt
+import doctest
+import gzip
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import gspx
+
+pytest.importorskip("pyspark")
+import gspx.spark
+
+ROOT = Path(__file__).parents[2]
+MANUAL = ROOT / "docs/spark.md"
+COLUMNS = {"sequence": "who", "time": "when", "item": "what"}
+FLAGS = ["--sequence", "who", "--time", "when", "--item", "what", "--min-support", "1"]
+
+
+def command(*arguments, cwd=None):
+    run = [sys.executable, "-m", "gspx", *map(str, arguments)]
+    return subprocess.run(run, capture_output=True, encoding="utf-8", cwd=cwd, check=False)
+
+
+def test_csv_files_are_read_as_gspx_read_does(spark, tmp_path):
+    (tmp_path / "1.csv").write_text('who,when,what\n007,01/02/2024,NA\n7,01/02/2024,"0,\n7"\nwho,when,what\n')
+    (tmp_path / "2.csv").write_bytes(
+        "What;Who;When\ncrème; 007 ;02/02/2024\n07;é;13/02/2024\n".encode("cp1252")
+    )
+    (tmp_path / "3.csv.gz").write_bytes(gzip.compress("who,when,what\ne\u0301,14/02/2024,7\n".encode()))
+    (tmp_path / "_SUCCESS").touch()
+    (tmp_path / "4.csv").touch()
+    found = gspx.spark.mine(tmp_path, 1, max_gap="1d", partitions=4, **COLUMNS)
+    assert found == gspx.mine([["NA", "crème"], ["0,\n7"], ["07", "7"]], 1)
+    assert found.n_sequences == 3
+
+
+@pytest.mark.parametrize(("unit", "zone"), [("ms", "Asia/Tokyo"), ("us", None), ("ns", None)])
+def test_parquet_folders(spark, tmp_path, unit, zone):
+    times = pl.Series([dt.datetime(2024, 1, 1), dt.datetime(2024, 1, 2)]).dt.cast_time_unit(unit)
+    rows = pl.DataFrame({"when": times.dt.replace_time_zone(zone), "what": [1, 2]})
+    rows = rows.with_columns(unused=times.dt.cast_time_unit("ns"))
+    for who in ("007", "7"):
+        (tmp_path / f"who={who}").mkdir()
+        rows.write_parquet(tmp_path / f"who={who}/part.parquet")
+    options = {"min_gap": "23h", "max_gap": "1d", "session": spark, **COLUMNS}
+    if unit == "ns":
+        with pytest.raises(gspx.InputError, match="to epoch-ns"):
+            gspx.spark.mine(tmp_path, 2, **options)
+        options["time_format"] = "epoch-ns"
+    assert gspx.spark.mine(tmp_path, 2, **options) == gspx.mine([[1, 2], [1, 2]], 2)
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "message"),
+    [
+        (None, {}, "no such file or folder"),
+        ({}, {}, "holds no data files"),
+        ({"a.csv": "who,when,what\n1,1,1\n", "notes.txt": "hello"}, {}, "not 'a.csv' and 'notes.txt'"),
+        ({"a.spmf": "1 -1 -2"}, {"format": "spmf"}, "on Spark, format must be one of"),
+        ({"a.csv": "who,when\n1,1\n"}, {}, "a.csv: there is no column 'what'"),
+        ({"a.csv": "who,when,what\n1,1,1\n1,2\n"}, {}, "a.csv: line 3 "),
+        ({"a.csv.gz": "\x1f\x8b\x08"}, {}, "a.csv.gz: the gzip data is truncated"),
+        ({"a.parquet": "PAR1 and no more"}, {}, "Spark cannot read the data"),
+        ({"a.parquet": "PAR1"}, {"separator": ";"}, "separator does not apply to this parquet file"),
+    ],
+)
+def test_bad_folders_are_refused_in_one_line(spark, tmp_path, files, options, message):
+    for name, text in (files or {}).items():
+        (tmp_path / name).write_bytes(text.encode("latin-1"))
+    with pytest.raises(gspx.InputError, match=message) as error:
+        gspx.spark.mine(tmp_path / "absent" if files is None else tmp_path, 1, **COLUMNS, **options)
+    assert "\n" not in str(error.value)
+
+
+def test_the_command_names_items_and_says_only_its_own_lines(tmp_path):
+    pl.DataFrame({"who": [1, 1, 2, 2], "when": [1, 2, 1, 2], "what": [7, 8, 7, None]}).write_parquet(
+        log := tmp_path / "log.parquet"
+    )
+    flags = [*FLAGS, "--include", "8", "--format", "jsonl"]
+    here, there = command("mine", log, *flags), command("mine", tmp_path, *flags, "--spark", "local[2]")
+    assert (there.returncode, there.stdout) == (0, here.stdout)
+    assert there.stdout.count("\n") == 2
+    assert there.stderr == "gspx: skipped 1 row with no sequence id or no item\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--min-support", "1"], "name its columns"),
+        ([*FLAGS, "--ties", "order"], "rows have no order"),
+        ([*FLAGS, "--levels", "what,kind"], "--taxonomy table"),
+        ([*FLAGS, "--spark", "local[many]"], "Spark did not start on 'local[many]'"),
+    ],
+)
+def test_the_command_refuses_in_one_line(tmp_path, flags, message):
+    result = command("mine", tmp_path, "--spark", "local[2]", *flags)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert message in result.stderr
+
+
+def test_the_manual(spark):
+    text = MANUAL.read_text(encoding="utf-8")
+    # The JVM of the running session keeps the folder in which it was started.
+    code = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL)).replace(
+        "examples/", f"{ROOT}/examples/"
+    )
+    test = doctest.DocTestParser().get_doctest(code, {}, MANUAL.name, None, 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test)
+    assert (failed, attempted > 5) == (0, True)
+
+    ((line, shown),) = re.findall(r"```console\n\$ gspx (.*?[^\\])\n(.*?)```", text, re.DOTALL)
+    result = command(*shlex.split(line.replace("\\\n", "")), cwd=ROOT)
+    assert (result.returncode, result.stdout) == (0, shown)
