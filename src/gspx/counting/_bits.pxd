@@ -16,11 +16,14 @@ cdef extern from *:
         _BitScanForward64(&index, bits);
         return index;
     }
+    #define gspx_prefetch(address) ((void)(address))
     #else
+    #define gspx_prefetch(address) __builtin_prefetch(address)
     #define gspx_lowest_bit(bits) ((unsigned)__builtin_ctzll(bits))
     #endif
     """
     unsigned lowest_bit "gspx_lowest_bit"(uint64_t bits) noexcept nogil  # `bits` must not be 0
+    void prefetch "gspx_prefetch"(const void* address) noexcept nogil
 
 
 cdef enum:

@@ -23,7 +23,7 @@ cdef class Store:
 
     cdef uint8_t[::1] memory
     cdef Py_ssize_t free_lo, free_hi  # the unclaimed middle
-    cdef bint from_top                # which end the level being counted fills
+    cdef Py_ssize_t level             # how many have begun; odd ones fill from the top
     cdef cython.pymutex lock
     # For each pattern of that level, and of the one before: 1 + where its matches are, and how many.
     cdef int64_t[:, ::1] current, previous
@@ -38,8 +38,8 @@ cdef class Store:
         """Patterns from node `start` to `stop` are about to be extended."""
         self.previous, self.previous_start = self.current, self.current_start
         self.current, self.current_start = np.zeros((stop - start, 2), np.int64), start
-        self.from_top = not self.from_top
-        if self.from_top:
+        self.level += 1
+        if self.level & 1:
             self.free_hi = self.memory.shape[0]
         else:
             self.free_lo = 0
@@ -48,7 +48,7 @@ cdef class Store:
         cdef Py_ssize_t start = -1
         with self.lock:
             if size <= self.free_hi - self.free_lo:
-                if self.from_top:
+                if self.level & 1:
                     self.free_hi -= size
                     start = self.free_hi
                 else:
@@ -65,7 +65,8 @@ cdef class Extender:
     cdef Tally tally
     cdef Store store
     cdef Py_ssize_t piece_lo, piece_hi  # what is left of this thread's claim
-    cdef Py_ssize_t piece_level
+    cdef Py_ssize_t level
+    cdef object trie
     cdef bint store_is_full
 
     def __init__(self, Projector projector, ItemSets sets, Store store):
@@ -81,9 +82,7 @@ cdef class Extender:
         cdef int32_t[::1] supports = found
         cdef Py_ssize_t i, j, lo, hi, best, size = trie.depth
         cdef Matches* matches
-        self.projector.bind(trie)
-        if self.piece_level != size:
-            self.piece_level, self.piece_lo, self.piece_hi, self.store_is_full = size, 0, 0, False
+        self.catch_up(trie)
         with nogil:
             for i in range(parents.shape[0]):
                 lo, hi = offsets[i], offsets[i + 1]
@@ -106,21 +105,30 @@ cdef class Extender:
 
         The rows are bounded in number, so the item at which to go on is returned with them.
         """
-        cdef Py_ssize_t i, step, count = 0, n_steps = 2 * self.projector.data.n_items
+        cdef Py_ssize_t i, step, support, count = 0, n_steps = 2 * self.projector.data.n_items
         found = np.empty((n_steps + min(n_steps * (hi - lo), 1 << 18), 3), np.int32)
         cdef int32_t[:, ::1] pairs = found
-        self.projector.bind(trie)
+        self.catch_up(trie)
         with nogil:
             while lo < hi and count + n_steps <= pairs.shape[0]:
                 self.tally.want_all()
                 self.tally.run(lo, self.projector.matches_of(lo, 1))
                 for i in range(self.tally.n_met):
-                    step = self.tally.step_of[self.tally.met[i]]
-                    pairs[count, 0], pairs[count, 1] = lo, step
-                    pairs[count, 2] = self.tally.counts[self.tally.met[i]]
-                    count += (pairs[count, 2] >= threshold) & ((step >> 1 > lo) | (step & 1 == 0))
+                    support = self.tally.counts[self.tally.met[i]]
+                    if support >= threshold:
+                        step = self.tally.step_of[self.tally.met[i]]
+                        pairs[count, 0], pairs[count, 1], pairs[count, 2] = lo, step, support
+                        count += (step >> 1 > lo) | (step & 1 == 0)
                 lo += 1
         return found[:count].copy(), lo
+
+    cdef int catch_up(self, trie) except -1:
+        """Forget what belongs to an earlier level."""
+        if self.level != self.store.level or self.trie is not trie:
+            self.projector.bind(trie)
+            self.level, self.trie = self.store.level, trie
+            self.piece_lo, self.piece_hi, self.store_is_full = 0, 0, False
+        return 0
 
     cdef int recall(self, Py_ssize_t node, Py_ssize_t size) except -1 nogil:
         cdef Py_ssize_t row = node - self.store.previous_start

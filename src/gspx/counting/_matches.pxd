@@ -37,20 +37,33 @@ cdef struct Reach:
     int32_t deadline
     uint64_t bits
 
+cdef struct Range:
+    Py_ssize_t lo
+    Py_ssize_t hi
+
 ctypedef fused Match:
     End
     Span
 
 
-cdef inline Py_ssize_t next_start(
-    Sequences data, const Match* source, Py_ssize_t size, Py_ssize_t i
-) except -1 nogil:
-    """Where the range that follows match i + 1 starts."""
-    return data.after[source[i + 1].last] if i + 1 < size else INT32_MAX
-
-
 cdef inline Py_ssize_t next_last(const End* source, Py_ssize_t size, Py_ssize_t i) noexcept nogil:
     return source[i + 1].last if i + 1 < size else INT32_MAX
+
+
+cdef inline Range own_range(
+    Sequences data, const Match* source, Py_ssize_t size, Py_ssize_t i, bint joins
+) noexcept nogil:
+    """The positions where an item extends match i and no later one; for a Span, where it widens it."""
+    cdef Py_ssize_t last = source[i].last, hi = source[i].deadline
+    if Match is Span:
+        return Range(source[i].first, source[i].limit)
+    else:
+        if joins:
+            return Range(last, last + 1 if data.gapped else min(hi, next_last(source, size, i)))
+        if not (data.gapped or data.spanned):
+            return Range(data.after[last] if data.delayed else last + 1, hi)
+        hi = min(hi, data.reach[last])
+        return Range(data.after[last], min(hi, data.after[source[i + 1].last]) if i + 1 < size else hi)
 
 
 cdef inline Py_ssize_t first_ends(
@@ -70,15 +83,18 @@ cdef inline Py_ssize_t earliest_ends(
     Sequences data, const End* source, Py_ssize_t size, const uint8_t* bitmap, End* out, bint plain
 ) except -1 nogil:
     """Pass `plain` (no min_gap, no max_span) as a constant: this is the hottest loop of most searches."""
-    cdef Py_ssize_t i, lo, hi, found
+    cdef Py_ssize_t i, found
+    cdef Range within
     cdef End* kept = out
     for i in range(size):
-        lo = <Py_ssize_t>source[i].last + 1 if plain else data.after[source[i].last]
-        hi = source[i].deadline if plain else min(source[i].deadline, next_start(data, source, size, i))
+        if plain:
+            within = Range(<Py_ssize_t>source[i].last + 1, source[i].deadline)
+        else:
+            within = own_range(data, source, size, i, False)
         kept.deadline = source[i].deadline
-        found = first_in_all(&bitmap, 1, lo, hi)
+        found = first_in_all(&bitmap, 1, within.lo, within.hi)
         kept.last = found
-        kept += found < hi
+        kept += found < within.hi
     return kept - out
 
 
@@ -101,10 +117,10 @@ cdef inline Py_ssize_t open_reaches(
     cdef Py_ssize_t i, lo, hi, stop, start = 0, deadline = -1, count = 0
     cdef uint64_t bits = 0
     cdef bint fits
+    cdef Range within
     for i in range(size):
-        lo = data.after[source[i].last]
-        hi = min(source[i].deadline, data.reach[source[i].last])
-        hi = max(lo, min(hi, next_start(data, source, size, i)))
+        within = own_range(data, source, size, i, False)
+        lo, hi = within.lo, max(within.lo, within.hi)
         while True:
             stop = min(hi, lo + STRIDE)
             fits = (source[i].deadline == deadline) & (stop - start <= STRIDE)
@@ -171,10 +187,11 @@ cdef inline Py_ssize_t open_spans(
     Sequences data, const Span* source, Py_ssize_t size, Span* out
 ) except -1 nogil:
     """An element with no items yet, at each position where the next one can start."""
-    cdef Py_ssize_t i, first, reach, count = 0
+    cdef Py_ssize_t i, first, reach, stop, count = 0
     for i in range(size):
         reach = min(source[i].deadline, data.reach[source[i].first])
-        for first in range(data.after[source[i].last], min(reach, next_start(data, source, size, i))):
+        stop = min(reach, data.after[source[i + 1].last]) if i + 1 < size else reach
+        for first in range(data.after[source[i].last], stop):
             out[count] = Span(first, source[i].deadline, first, min(reach, data.window_end[first]))
             count += 1
     return count

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t
 
 from gspx.counting._index cimport Occurrences
 from gspx.counting._sequences cimport Pulse, Sequences
@@ -15,12 +15,35 @@ cdef struct Buffer:
     Py_ssize_t capacity  # in bytes
 
 
+cdef struct Bucket:
+    Py_ssize_t start, stop  # of one item's matches; both 0 if it has none
+    Py_ssize_t entry        # 1 + the last match of the prefix that gave it one
+
+
+cdef enum Method:
+    UNDECIDED
+    PROBE    # look for each extension's item in its bitmap
+    DELIVER  # one walk over what follows has sorted the matches of all extensions into buckets
+
+
+# How the extensions of one kind (new element, or joined) of a pattern are found.
+cdef struct Extensions:
+    Method method
+    Buffer matches
+    Bucket* buckets  # by item
+    int32_t* filled  # the items whose buckets are not empty
+    Py_ssize_t n_filled
+
+
 # What is known of the current pattern's prefix of one size.
 cdef struct Frame:
     Py_ssize_t node    # whose matches these are, or -1
     Py_ssize_t wanted  # whose matches are to be made next
     Matches matches    # in `buffer`, or carried
     Buffer buffer
+    Matches openings   # where a next element can be, under max_gap or window; of size -1 until needed
+    Buffer opening_buffer
+    Extensions[2] extensions
     uint8_t* bitmap    # scratch, for an item of the last element that has no bitmap
     Py_ssize_t bitmap_item
 
@@ -39,17 +62,6 @@ cdef class Projector:
     cdef Py_ssize_t n_frames
     cdef const uint8_t** element  # the bitmaps of a last element's items
     cdef Py_ssize_t element_size
-
-    # Where an element can follow node `opened`: all its extensions share them.
-    cdef Matches openings
-    cdef Buffer opening_buffer
-    cdef Py_ssize_t opened
-
-    # For `narrow`. A sequence's first entry in the list that was `marked` is marks[sequence] - mark_base.
-    cdef int64_t[::1] marks
-    cdef int64_t mark_base, mark_end
-    cdef Py_ssize_t marked
-    cdef Buffer narrow_buffer
 
     cdef int bind(self, trie) except -1
     cdef void provide(self, Py_ssize_t node, Py_ssize_t size, Matches matches) noexcept nogil

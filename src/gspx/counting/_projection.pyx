@@ -3,20 +3,16 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
 from libc.stdlib cimport calloc, free, realloc
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from gspx.counting cimport _matches as loops
-from gspx.counting._bits cimport STRIDE, set_bit
+from gspx.counting._bits cimport STRIDE, first_in_all, set_bit
 from gspx.counting._index cimport Occurrences
-from gspx.counting._matches cimport End, Reach, Span
+from gspx.counting._matches cimport End, Match, Range, Reach, Span
 from gspx.counting._sequences cimport Pulse, Sequences, beat
 
-import numpy as np
-
-ctypedef fused Entry:
-    End
-    Span
-    Reach
+cdef enum:
+    DELIVERY_COST = 6  # of one event, in probes
 
 
 @cython.final
@@ -26,36 +22,40 @@ cdef class Projector:
     def __init__(self, Sequences data, Occurrences occurrences, check):
         self.data, self.occurrences, self.pulse = data, occurrences, Pulse(check)
         self.match_size = sizeof(Span) if data.windowed else sizeof(End)
-        self.marks = np.zeros(data.n_sequences, np.int64)
-        self.mark_end = 1
 
     def __dealloc__(self):
+        cdef Frame* frame
         for size in range(self.n_frames):
-            free(self.frames[size].buffer.data)
-            free(self.frames[size].bitmap)
+            frame = &self.frames[size]
+            free(frame.buffer.data)
+            free(frame.opening_buffer.data)
+            free(frame.bitmap)
+            for joins in range(2):
+                free(frame.extensions[joins].matches.data)
+                free(frame.extensions[joins].buckets)
+                free(frame.extensions[joins].filled)
         free(self.frames)
         free(self.element)
-        free(self.opening_buffer.data)
-        free(self.narrow_buffer.data)
 
     cdef int bind(self, trie) except -1:
+        """Start on a trie, or on its next level. Call it whenever carried matches may have moved."""
         cdef Py_ssize_t size, needed = trie.depth + 1
         self.prefixes, self.steps = trie.prefix, trie.step
         if needed > self.n_frames:
             self.frames = <Frame*>allocated(realloc(self.frames, needed * sizeof(Frame)))
             self.element = <const uint8_t**>allocated(realloc(self.element, needed * sizeof(uint8_t*)))
-            for size in range(self.n_frames, needed):
-                self.frames[size] = Frame(-1, -1, Matches(NULL, 0), Buffer(NULL, 0), NULL, -1)
+            memset(self.frames + self.n_frames, 0, (needed - self.n_frames) * sizeof(Frame))
             self.n_frames = needed
         for size in range(self.n_frames):
             self.frames[size].node = -1
-        self.opened = self.marked = -1
         return 0
 
     cdef void provide(self, Py_ssize_t node, Py_ssize_t size, Matches matches) noexcept nogil:
-        """Use matches that were carried from the level before."""
-        self.frames[size].node = node
-        self.frames[size].matches = matches
+        """Put a node's matches on the stack, such as those carried from the level before."""
+        cdef Frame* frame = &self.frames[size]
+        if frame.node != node:
+            frame.node, frame.matches, frame.openings.size = node, matches, -1
+            frame.extensions[0].method = frame.extensions[1].method = UNDECIDED
 
     cdef Matches* matches_of(self, Py_ssize_t node, Py_ssize_t size) except NULL nogil:
         """Project from the longest prefix that is on the stack."""
@@ -100,7 +100,7 @@ cdef const uint8_t* bitmap_of(Projector self, Py_ssize_t item, Py_ssize_t scratc
     cdef Py_ssize_t event
     if self.occurrences.bitmap_of[item] >= 0:
         return &self.occurrences.bitmaps[self.occurrences.bitmap_of[item], 0]
-    if frame.bitmap_item == item:
+    if frame.bitmap != NULL and frame.bitmap_item == item:
         return frame.bitmap
     if frame.bitmap == NULL:
         frame.bitmap = <uint8_t*>allocated(calloc(self.occurrences.bitmap_size, 1))
@@ -117,101 +117,157 @@ cdef const uint8_t* bitmap_of(Projector self, Py_ssize_t item, Py_ssize_t scratc
 
 cdef int project(Projector self, Py_ssize_t size) except -1 nogil:
     cdef Frame* frame = &self.frames[size]
-    cdef Py_ssize_t node = frame.wanted, item = self.steps[node] >> 1
-    cdef Py_ssize_t count, name, events = self.occurrences.offsets[item + 1] - self.occurrences.offsets[item]
-    cdef const int32_t* positions = &self.occurrences.positions[self.occurrences.offsets[item]]
-    cdef bint joins = self.steps[node] & 1, windowed = self.data.windowed, gapped = self.data.gapped
-    cdef Matches source = self.frames[size - 1].matches
-    cdef End* ends
-    cdef Span* spans
-    frame.node = -1
-
-    if size > 1 and not joins and (windowed or gapped):
-        open_after(self, self.prefixes[node], source)
-        source = self.openings
-    if size > 1 and source.size > 3 * events:
-        name = 2 * self.prefixes[node] + joins
-        if windowed:
-            source.size = narrow(self, <Span*>source.data, source.size, name, positions, events)
-        elif gapped and not joins:
-            source.size = narrow(self, <Reach*>source.data, source.size, name, positions, events)
-        else:
-            source.size = narrow(self, <End*>source.data, source.size, name, positions, events)
-        source.data = self.narrow_buffer.data
-
-    if windowed:
-        count = source.size if size > 1 else self.data.n_positions
-        spans = <Span*>reserve(&frame.buffer, count, sizeof(Span))
-        if size == 1:
-            count = loops.first_spans(self.data, positions, events, spans)
-        else:
-            count = loops.widen_spans(<Span*>source.data, source.size, bitmap_of(self, item, 0), spans)
-    else:
-        ends = <End*>reserve(&frame.buffer, events, sizeof(End))
-        if size == 1:
-            count = loops.first_ends(self.data, positions, events, ends)
-        else:
-            count = extend_ends(self, node, source, ends)
-    frame.node, frame.matches = node, Matches(frame.buffer.data, count)
-    return beat(self.pulse, source.size + count + min(events, 1000) + 16)
-
-
-cdef Py_ssize_t extend_ends(Projector self, Py_ssize_t node, Matches source, End* out) except -1 nogil:
-    cdef const End* ends = <End*>source.data
-    cdef bint joins = self.steps[node] & 1
-    if joins and not self.data.gapped:
-        self.load_element(node)
-        return loops.earliest_joins(ends, source.size, self.element, self.element_size, out)
-    cdef const uint8_t* bitmap = bitmap_of(self, self.steps[node] >> 1, 0)
-    if joins:
-        return loops.holding_ends(ends, source.size, bitmap, out)
-    if self.data.gapped:
-        return loops.reached_ends(<Reach*>source.data, source.size, bitmap, out)
-    if self.data.delayed or self.data.spanned:
-        return loops.earliest_ends(self.data, ends, source.size, bitmap, out, False)
-    return loops.earliest_ends(self.data, ends, source.size, bitmap, out, True)
-
-
-cdef int open_after(Projector self, Py_ssize_t node, Matches matches) except -1 nogil:
-    cdef Py_ssize_t count
+    cdef Frame* shorter = frame - 1
+    cdef Py_ssize_t count, node = frame.wanted, item = self.steps[node] >> 1
+    cdef Py_ssize_t lo = self.occurrences.offsets[item], events = self.occurrences.offsets[item + 1] - lo
+    cdef Extensions* extensions = &shorter.extensions[self.steps[node] & 1]
+    cdef Bucket* bucket
     cdef char* out
-    if self.opened == node:
-        return 0
-    if self.data.windowed:
-        out = reserve(&self.opening_buffer, self.data.n_positions, sizeof(Span))
-        count = loops.open_spans(self.data, <Span*>matches.data, matches.size, <Span*>out)
+    frame.node = -1
+    if size > 1 and extensions.method == UNDECIDED:
+        decide(self, shorter, node)
+
+    if size > 1 and extensions.method == DELIVER:
+        bucket = &extensions.buckets[item]
+        count = bucket.stop - bucket.start
+        out = reserve(&frame.buffer, count, self.match_size)
+        memcpy(out, extensions.matches.data + bucket.start * self.match_size, count * self.match_size)
     else:
-        out = reserve(&self.opening_buffer, matches.size + self.data.n_positions // STRIDE, sizeof(Reach))
-        count = loops.open_reaches(self.data, <End*>matches.data, matches.size, <Reach*>out)
-    self.opened, self.openings = node, Matches(out, count)
-    return 0
+        out = reserve(&frame.buffer, self.data.n_positions if self.data.windowed else events, self.match_size)
+        if size > 1:
+            count = probe(self, shorter, node, out)
+        elif self.data.windowed:
+            count = loops.first_spans(self.data, &self.occurrences.positions[lo], events, <Span*>out)
+        else:
+            count = loops.first_ends(self.data, &self.occurrences.positions[lo], events, <End*>out)
+    self.provide(node, size, Matches(out, count))
+    return beat(self.pulse, count + min(events, 1000) + 16)
 
 
-cdef Py_ssize_t narrow(
-    Projector self, const Entry* source, Py_ssize_t size, Py_ssize_t name,
-    const int32_t* positions, Py_ssize_t events,
+cdef Py_ssize_t probe(Projector self, Frame* prefix, Py_ssize_t node, char* out) except -1 nogil:
+    cdef bint joins = self.steps[node] & 1, gapped = self.data.gapped, windowed = self.data.windowed
+    cdef Matches* source = openings_of(self, prefix) if not joins and (gapped or windowed) else &prefix.matches
+    cdef const End* ends = <End*>source.data
+    beat(self.pulse, source.size)
+    if joins and not (gapped or windowed):
+        self.load_element(node)
+        return loops.earliest_joins(ends, source.size, self.element, self.element_size, <End*>out)
+    cdef const uint8_t* bitmap = bitmap_of(self, self.steps[node] >> 1, 0)
+    if windowed:
+        return loops.widen_spans(<Span*>source.data, source.size, bitmap, <Span*>out)
+    if joins:
+        return loops.holding_ends(ends, source.size, bitmap, <End*>out)
+    if gapped:
+        return loops.reached_ends(<Reach*>source.data, source.size, bitmap, <End*>out)
+    if self.data.delayed or self.data.spanned:
+        return loops.earliest_ends(self.data, ends, source.size, bitmap, <End*>out, False)
+    return loops.earliest_ends(self.data, ends, source.size, bitmap, <End*>out, True)
+
+
+cdef Matches* openings_of(Projector self, Frame* frame) except NULL nogil:
+    cdef Matches* matches = &frame.matches
+    cdef Py_ssize_t size = self.data.n_positions
+    if frame.openings.size < 0 and self.data.windowed:
+        frame.openings.data = reserve(&frame.opening_buffer, size, sizeof(Span))
+        frame.openings.size = loops.open_spans(
+            self.data, <Span*>matches.data, matches.size, <Span*>frame.openings.data
+        )
+    elif frame.openings.size < 0:
+        frame.openings.data = reserve(&frame.opening_buffer, matches.size + size // STRIDE, sizeof(Reach))
+        frame.openings.size = loops.open_reaches(
+            self.data, <End*>matches.data, matches.size, <Reach*>frame.openings.data
+        )
+    return &frame.openings
+
+
+cdef int decide(Projector self, Frame* prefix, Py_ssize_t node) except -1 nogil:
+    """Deliver if `node` has so many siblings to come that probing for each would cost more."""
+    cdef bint joins = self.steps[node] & 1
+    cdef Extensions* extensions = &prefix.extensions[joins]
+    cdef Py_ssize_t siblings = 0
+    cdef Matches* source = &prefix.matches
+    extensions.method = PROBE
+    while node < self.prefixes.shape[0] and self.prefixes[node] == prefix.node:
+        siblings += self.steps[node] & 1 == joins
+        node += 1
+    if siblings < 2 * DELIVERY_COST:
+        return 0
+    cdef Py_ssize_t probes = source.size
+    if not joins and (self.data.gapped or self.data.windowed):
+        probes = openings_of(self, prefix).size
+    if self.data.windowed:
+        source = source if joins else &prefix.openings
+        return deliver(self, prefix, <Span*>source.data, source.size, joins, siblings * probes)
+    return deliver(self, prefix, <End*>source.data, source.size, joins, siblings * probes)
+
+
+cdef int deliver(
+    Projector self, Frame* prefix, const Match* source, Py_ssize_t size, bint joins, Py_ssize_t probes
 ) except -1 nogil:
-    """Keep the entries of the list `name` whose sequences hold a rare item, going by its `positions`."""
-    cdef Entry* out = <Entry*>reserve(&self.narrow_buffer, size, sizeof(Entry))
-    cdef Py_ssize_t i, event, sequence, stop, previous = -1, count = 0
-    cdef bint kept, several = self.data.windowed or self.data.gapped or self.data.spanned
-    if self.marked != name:
-        self.marked, self.mark_base = name, self.mark_end
-        self.mark_end += size
-        for i in range(size - 1, -1, -1):
-            self.marks[self.data.owner[source[i].last]] = self.mark_base + i
-    for event in range(events):
-        sequence = self.data.owner[positions[event]]
-        i = self.marks[sequence] - self.mark_base
-        kept = (i >= 0) & (sequence != previous)
-        previous = sequence
-        if not several:
-            memcpy(&out[count], &source[i & -<Py_ssize_t>kept], sizeof(Entry))
-            count += kept
-        elif kept:
-            stop = self.data.starts[sequence + 1]
-            while i < size and source[i].last < stop:
-                memcpy(&out[count], &source[i], sizeof(Entry))
-                count += 1
-                i += 1
-    return count
+    cdef Extensions* extensions = &prefix.extensions[joins]
+    cdef Py_ssize_t i, count = 0, stride = size // 64 + 1
+    cdef Bucket* bucket
+    cdef Range within
+    cdef bint by_element = joins and not (self.data.gapped or self.data.windowed)
+    for i in range(size // stride):
+        within = loops.own_range(self.data, source, size, i * stride, joins)
+        if by_element:  # its first position has the element; of the rest, few do
+            within.hi = within.lo + 1 + (within.hi - within.lo) // 8
+        count += max(self.data.offsets[within.hi] - self.data.offsets[within.lo], 0) + 2
+    if count * stride * DELIVERY_COST > probes or count * stride > self.data.n_events + 4 * size:
+        return 0
+
+    if extensions.filled == NULL:
+        extensions.filled = <int32_t*>allocated(calloc(self.data.n_items + 1, sizeof(int32_t)))
+    if extensions.buckets == NULL:
+        extensions.buckets = <Bucket*>allocated(calloc(self.data.n_items, sizeof(Bucket)))
+    for i in range(extensions.n_filled):
+        extensions.buckets[extensions.filled[i]] = Bucket(0, 0, 0)
+    if by_element:
+        self.load_element(prefix.node)
+
+    # A counting sort: one walk to size the buckets, and one to fill them.
+    extensions.n_filled = count = 0
+    walk(self, source, size, joins, extensions, <Match*>NULL)
+    for i in range(extensions.n_filled):
+        bucket = &extensions.buckets[extensions.filled[i]]
+        bucket.start, bucket.entry = count + 1, 0
+        count += bucket.stop
+        bucket.stop = bucket.start
+    walk(self, source, size, joins, extensions, <Match*>reserve(&extensions.matches, count, sizeof(Match)))
+    extensions.method = DELIVER
+    return beat(self.pulse, 8 * count)
+
+
+cdef inline int walk(
+    Projector self, const Match* source, Py_ssize_t size, bint joins, Extensions* extensions, Match* out
+) except -1 nogil:
+    """Give each item in each match's range a match of its own. Without `out`, only count them."""
+    cdef Py_ssize_t i, position, event, item, n_filled = extensions.n_filled
+    cdef bint is_new, by_element = joins and not (self.data.gapped or self.data.windowed)
+    cdef bint every = self.data.gapped and not self.data.windowed
+    cdef Bucket* bucket
+    cdef Match* match
+    cdef Range within
+    for i in range(size):
+        within = loops.own_range(self.data, source, size, i, joins)
+        position = within.lo
+        while position < within.hi:
+            for event in range(self.data.offsets[position], self.data.offsets[position + 1]):
+                item = self.data.items[event]
+                bucket = &extensions.buckets[item]
+                is_new = every | (bucket.entry <= i)
+                if out == NULL:
+                    extensions.filled[n_filled] = item
+                    n_filled += bucket.entry == 0
+                else:
+                    match = out + (bucket.stop & -<Py_ssize_t>is_new)  # out[0] takes the repeats
+                    match[0] = source[i]
+                    match.last = max(source[i].last, position)
+                bucket.stop += is_new
+                bucket.entry = i + 1
+            position += 1
+            if by_element:
+                position = first_in_all(self.element, self.element_size, position, within.hi)
+    extensions.n_filled = n_filled
+    return 0

@@ -4,9 +4,9 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from gspx.counting._bits cimport STRIDE, below, bits_in_all, first_in_all, lowest_bit
+from gspx.counting._bits cimport STRIDE, below, bits_in_all, first_in_all, lowest_bit, prefetch
 from gspx.counting._index cimport ItemSets, bit_of
-from gspx.counting._matches cimport End, Match, Span, next_last
+from gspx.counting._matches cimport End, Match, Range, Span, next_last, own_range
 from gspx.counting._projection cimport Matches, Projector
 from gspx.counting._sequences cimport beat
 
@@ -24,9 +24,14 @@ cdef extern from *:
     const uint8_t* TIER_OF  # a length -> the widest tier that fits in it
 
 
-cdef struct Range:
-    Py_ssize_t lo
-    Py_ssize_t hi
+cdef enum:
+    BATCH = 64  # lists of rare items that are fetched at a time
+
+
+# A part of the lists of rare items, in one sequence.
+cdef struct Stretch:
+    int32_t start, stop
+    int64_t visit
 
 
 @cython.final
@@ -181,17 +186,12 @@ cdef inline Range range_of(
     Tally self, const Match* matches, Py_ssize_t size, Py_ssize_t i, bint joins
 ) noexcept nogil:
     """The positions whose items extend match i."""
-    cdef Py_ssize_t last = matches[i].last
     if Match is Span:
-        if joins:
-            return Range(matches[i].first, matches[i].limit)
-        return Range(self.data.after[last], min(matches[i].deadline, self.data.reach[matches[i].first]))
-    else:
         if not joins:
-            return Range(self.data.after[last], min(matches[i].deadline, self.data.reach[last]))
-        if self.data.gapped:
-            return Range(last, last + 1)
-        return Range(last, min(matches[i].deadline, next_last(matches, size, i)))
+            return Range(
+                self.data.after[matches[i].last], min(matches[i].deadline, self.data.reach[matches[i].first])
+            )
+    return own_range(self.data, matches, size, i, joins)
 
 
 cdef inline void count_bits(
@@ -234,30 +234,49 @@ cdef inline int count_rare(
     Tally self, const Match* matches, Py_ssize_t size, bint joins, bint by_element, bint lists_met
 ) except -1 nogil:
     """Count the items that have no bit, by walking their lists."""
-    cdef Py_ssize_t i, lo, hi, event, counter, sequence, done = 0, previous = -1, n_met = self.n_met, work = 0
-    cdef Py_ssize_t base = joins * self.n_ranks
-    cdef int64_t seen, visit = self.visit, first_visit = visit + 1
+    cdef Py_ssize_t i, hi, sequence, done = 0, previous = -1, count = 0
+    cdef int64_t first_visit = self.visit + 1
     cdef Range within
+    cdef Stretch[BATCH] batch
     for i in range(size):
-        sequence = self.data.owner[matches[i].last]
-        visit += sequence != previous
+        sequence = self.data.owner[matches[i].last] if self.data.spanned else matches[i].deadline
+        self.visit += sequence != previous
         previous = sequence
         within = range_of(self, matches, size, i, joins)
-        lo, done = max(within.lo, done), within.hi
-        while lo < within.hi:
-            hi = lo + 1 if by_element else within.hi
-            for event in range(self.sets.rare_offsets[lo], self.sets.rare_offsets[hi]):
-                counter = base + self.sets.rare[event]
-                seen = self.seen_in[counter]
-                self.seen_in[counter] = visit
-                if lists_met:
-                    self.met[n_met] = counter
-                    n_met += seen < first_visit
-                    self.counts[counter] &= -<uint32_t>(seen >= first_visit)
-                self.counts[counter] += seen != visit
-            work += self.sets.rare_offsets[hi] - self.sets.rare_offsets[lo]
+        within.lo, done = max(within.lo, done), within.hi
+        while True:
+            hi = min(within.lo + 1, within.hi) if by_element else within.hi
+            # The lists are far apart in memory. Gathered first, they are fetched side by side.
+            batch[count] = Stretch(self.sets.rare_offsets[within.lo], self.sets.rare_offsets[hi], self.visit)
+            prefetch(&self.sets.rare[batch[count].start])
+            count += batch[count].start < batch[count].stop
+            if count == BATCH:
+                walk(self, batch, count, joins, first_visit, lists_met)
+                count = 0
             if not by_element:
                 break
-            lo = first_in_all(self.projector.element, self.projector.element_size, hi, within.hi)
-    self.visit, self.n_met = visit, n_met
+            within.lo = first_in_all(self.projector.element, self.projector.element_size, hi, within.hi)
+            if within.lo >= within.hi:
+                break
+    return walk(self, batch, count, joins, first_visit, lists_met)
+
+
+cdef inline int walk(
+    Tally self, const Stretch* batch, Py_ssize_t size, bint joins, int64_t first_visit, bint lists_met
+) except -1 nogil:
+    cdef Py_ssize_t i, event, counter, work = 0, n_met = self.n_met, base = joins * self.n_ranks
+    cdef int64_t seen, visit
+    for i in range(size):
+        visit = batch[i].visit
+        for event in range(batch[i].start, batch[i].stop):
+            counter = base + self.sets.rare[event]
+            seen = self.seen_in[counter]
+            self.seen_in[counter] = visit
+            if lists_met:
+                self.met[n_met] = counter
+                n_met += seen < first_visit
+                self.counts[counter] &= -<uint32_t>(seen >= first_visit)
+            self.counts[counter] += seen != visit
+        work += batch[i].stop - batch[i].start
+    self.n_met = n_met
     return beat(self.projector.pulse, work)
