@@ -23,6 +23,7 @@ class Race(NamedTuple):
     peer: str  # a package, or one of SPMF's algorithms
     workload: str
     min_support: int | None = None  # where the peer is too slow for the workload's own
+    n_sequences: int | None = None  # or for all of its data
 
 
 _SPMF = ("PrefixSpan", "CM-SPADE")
@@ -36,7 +37,7 @@ _REAL = [
     Race("PrefixSpan", "kosarak"),  # CM-SPADE is several times slower here
 ]
 _GENERATED = [
-    Race("gsppy", "quest-long", 1200),
+    Race("gsppy", "quest-gap", 80, n_sequences=400),
     *(Race(peer, name) for peer in ("prefixspan", *_SPMF) for name in ("quest-short", "quest-long")),
 ]
 
@@ -72,7 +73,9 @@ def agree(peer: str, ours: list[Any], theirs: list[Any]) -> bool:
 
 
 def measure(race: Race, workload: Workload, folder: Path, limit: float) -> list[str]:
-    db = workload.read()
+    db, data = workload.read(), workload.name
+    if race.n_sequences:
+        db, data = db.take(range(race.n_sequences)), f"{data}, first {race.n_sequences}"
     min_support = race.min_support or workload.options["min_support"]
     if race.peer in _SPMF:
         path = folder / "in.txt"
@@ -83,7 +86,7 @@ def measure(race: Race, workload: Workload, folder: Path, limit: float) -> list[
     seconds, ours = in_child(function, race.peer, True, *problem)
     if len(ours) != len(gspx.mine(db, min_support)):
         raise SystemExit(f"the stand-in for {name} differs from gspx.mine on {workload.name}")
-    cells = [name, workload.name, f"{min_support:,}", f"{len(ours):,}", duration(seconds)]
+    cells = [name, data, f"{min_support:,}", f"{len(ours):,}", duration(seconds)]
     try:
         their_seconds, theirs = in_child(function, race.peer, False, *problem, limit=limit)
     except ChildFailed as failure:
