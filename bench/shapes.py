@@ -38,7 +38,10 @@ SHAPES: dict[str, tuple[Callable[[], list[list[Any]]], dict[str, Any]]] = {
     "sequences of 5,000": (lambda: zipf(100, 5000, 20_000), {"min_support": 90, "max_items": 2}),
     "sequences of 5,000, deep": (lambda: uniform(200, 5000, 20), {"min_support": 190, "max_items": 4}),
     "sequences of 5,000, gap": (lambda: zipf(100, 5000, 300), {"min_support": 50, "max_gap": 5}),
-    "baskets of 100": (lambda: quest.sequences(500, length=6, basket=100, n_items=5000), {"min_support": 145}),
+    "baskets of 100": (
+        lambda: quest.sequences(500, 6, basket=100, n_items=5000),
+        {"min_support": 145},
+    ),
     "a million short": (lambda: zipf(1_000_000, 4, 5000), {"min_support": 20}),
     "a few very long": (lambda: zipf(20_000, 8, 1000) + uniform(4, 100_000, 1000), {"min_support": 10}),
     "50 deep": (lambda: [[1] * n + [2] * (70 - n) + [3] for n in range(10, 60)] * 40, {"min_support": 200}),

@@ -176,3 +176,11 @@ def test_progress_shows_on_a_terminal(log):
 def test_help_and_import_load_nothing_heavy():
     script = "import sys, gspx.cli; gspx.cli.build_parser().format_help(); print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+@pytest.mark.parametrize("format", ["table", "csv", "tsv", "json", "jsonl", "spmf"])
+def test_no_format_sends_escape_codes_to_a_terminal(run, tmp_path, monkeypatch, format):
+    (path := tmp_path / "in.json").write_text(json.dumps([["\x1b[2J\x9b[bold]"]]))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    code, out, _ = run("mine", path, "--min-support", 1, "--format", format)
+    assert (code, "[bold]" in out, "\x1b" in out, "\x9b" in out) == (0, True, False, False)

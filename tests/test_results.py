@@ -252,3 +252,20 @@ def test_labels_stay_text_in_spreadsheets_and_terminals(tmp_path):
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
     assert "\x1b" not in repr(found)
     assert r"(\x1b[2J[bold])" in repr(found)
+
+
+def test_whole_numbers_match_as_texts_or_as_integers():
+    numbers, texts = [[1, 2, 3], [1, 3]], [["1", "2", "3"], ["1", "3"]]
+    for old, new in ((numbers, texts), (texts, numbers)):
+        found = gspx.mine(old, 1, exclude=new[0][1], starts_with=new[0][0])
+        assert found.texts() == ["(1)", "(1) → (3)"]
+        assert found.matches(new).sum() == gspx.count(new, found).sum() == len(found.occurrences(new)) == 4
+    assert gspx.mine(numbers, 2, taxonomy={1: "9"}, include="9", max_items=1).texts() == ["(9)"]
+    assert gspx.mine([[1, "1"]], 1, include="1", max_items=1).elements() == [(("1",),)]
+
+
+def test_matching_defaults_to_the_mined_data(orders):
+    found = gspx.mine(orders, 50)
+    assert found.matches().sum() == len(found.occurrences()) == found.supports.sum()
+    with pytest.raises(gspx.InputError, match="pass the Database"):
+        pickle.loads(pickle.dumps(found)).matches()

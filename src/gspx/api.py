@@ -1,9 +1,8 @@
 """`mine`, and the functions that count given patterns."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any, Unpack
-
-import numpy as np
 
 from gspx.arrays import Int64s
 from gspx.budget import Budget
@@ -59,16 +58,17 @@ def mine(
 
 
 def mine_by_plan(db: Database, plan: Plan) -> Patterns:
-    constraints, query, budget = plan.constraints.for_labels(db.labels), plan.query, plan.budget
+    plan = plan.for_labels(db.labels)
+    constraints, query, budget = plan.constraints, plan.query, plan.budget
     kind, limits = counter_type(plan.backend), time_limits(db, constraints)
 
-    def mend(found: Patterns) -> Patterns:
-        """The supports that rules need must come from the whole data."""
+    def finished(found: Patterns) -> Patterns:
         found.db = db
         if part is not whole:
-            _recount(
-                found, np.setdiff1d(found.needed_nodes(), found.nodes), db, budget.unlimited(), plan.backend
-            )
+            # The filters hid data that rules need. Most results are never asked for rules, so that can wait.
+            table = PatternTable(found.trie, found.nodes, found.labels, len(db), constraints)
+            recount = functools.partial(_count_for_rules, table, db, budget.unlimited(), plan.backend)
+            found.recount = functools.cache(recount)
         return found
 
     whole = part = db
@@ -76,9 +76,11 @@ def mine_by_plan(db: Database, plan: Plan) -> Patterns:
         whole = part = with_ancestors(db, constraints, budget)
         part = around(whole, query, limits)
         with plan.reporting() as progress:
-            return mend(search(Patterns, kind(part, limits, budget), constraints, query, budget, progress))
+            counter = kind(part, limits, budget)
+            return finished(search(Patterns, counter, constraints, query, budget, progress))
     except LimitError as error:
-        error.partial = Patterns.empty(len(db), constraints) if error.partial is None else mend(error.partial)
+        partial = error.partial
+        error.partial = finished(Patterns.empty(len(db), constraints) if partial is None else partial)
         raise
 
 
@@ -118,7 +120,7 @@ def evaluate(
     trie, nodes, labels = encode_with_consequents(*table.arrays()[:3], table.labels)
     found = Patterns(trie, nodes, labels, len(db), table.constraints)
     found.db = db
-    _recount(found, found.needed_nodes(), db, Budget(n_jobs), backend)
+    _count_for_rules(found, db, Budget(n_jobs), backend)
     return found
 
 
@@ -129,11 +131,12 @@ def _unmined(
     if not isinstance(patterns, PatternTable):
         return PatternTable(*encode(patterns), len(db), Constraints.parse(options).for_labels(db.labels))
     merged: Any = patterns.constraints.options() | dict(options)
-    constraints = Constraints.parse(merged).for_labels(db.labels)
-    return PatternTable(patterns.trie, patterns.nodes, patterns.labels, len(db), constraints)
+    table = PatternTable(patterns.trie, patterns.nodes, patterns.labels, len(db), Constraints.parse(merged))
+    return table.for_labels(db.labels)
 
 
-def _recount(found: Patterns, nodes: Int64s, db: Database, budget: Budget, backend: Backend) -> None:
+def _count_for_rules(found: PatternTable, db: Database, budget: Budget, backend: Backend) -> None:
+    nodes = found.needed_nodes()
     matcher = Matcher(db, found.trie, nodes, found.labels, found.constraints, budget, backend)
     found.trie.support[nodes] = matcher.supports()
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from gspx.clock import Clock
 from gspx.errors import InputError
+from gspx.labels import typed_like
 from gspx.taxonomy import Taxonomy, TaxonomyLike, as_taxonomy
 
 LimitLike: TypeAlias = int | float | str | Decimal | dt.timedelta | np.timedelta64 | np.number[Any]
@@ -107,8 +108,9 @@ class Constraints:
         )
 
     def for_labels(self, labels: Sequence[Hashable]) -> Self:
-        """With the taxonomy's numbers typed as the data's are."""
-        return replace(self, taxonomy=self.taxonomy.typed_like(labels)) if self.taxonomy else self
+        """With whole numbers typed as the data's are."""
+        taxonomy = self.taxonomy and self.taxonomy.typed_like(labels)
+        return replace(self, taxonomy=taxonomy, exclude=items_like(self.exclude, labels, taxonomy))
 
     def options(self) -> dict[str, Any]:
         """The constraints that are set, as keyword arguments."""
@@ -131,6 +133,23 @@ def item_set(name: str, items: Any) -> frozenset[Hashable]:
         )
     except TypeError:
         raise InputError(f"{name} must be an item or a list of items, not {items!r:.60}") from None
+
+
+def items_like(
+    items: frozenset[Hashable], labels: Sequence[Hashable], taxonomy: Taxonomy | None
+) -> frozenset[Hashable]:
+    return frozenset(labels_like(list(items), labels, taxonomy))
+
+
+def labels_like(
+    names: Sequence[Hashable], labels: Sequence[Hashable], taxonomy: Taxonomy | None
+) -> list[Hashable]:
+    """`names` with whole numbers typed as the data's are, unless they name something else as they stand."""
+    if not names:
+        return []
+    typed, parents = typed_like(labels), set().union(*(taxonomy or {}).values())
+    retyped = [name if name in parents else typed(name) for name in names]
+    return retyped if len(set(retyped)) == len(names) else list(names)
 
 
 def exact(value: Any) -> Fraction | None:

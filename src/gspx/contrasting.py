@@ -73,6 +73,7 @@ def contrast(
     Fisher's exact test for two groups, and of the chi-squared test for more, with Holm's correction.
     """
     plan, db = Plan.parse("contrast", min_support, options), as_database(db)
+    plan = plan.for_labels(db.labels)
     codes, names = _group_codes(db, groups)
     parts = [db.take(codes == code) for code in range(len(names))]
     trie, nodes, labels = _union([mine_by_plan(part, plan) for part in parts])

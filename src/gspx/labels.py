@@ -1,10 +1,26 @@
-"""The fixed order of items' labels."""
+"""Items' labels: their fixed order, and their types."""
 
 import datetime as dt
 import numbers
-from collections.abc import Hashable, Sequence
+import re
+from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
 from typing import Any
+
+_INTEGER = re.compile("0|-?[1-9][0-9]{0,30}")
+
+
+def typed_like(labels: Sequence[Hashable]) -> Callable[[Hashable], Hashable]:
+    """Gives whole numbers as the data has them: a CSV file has "7" where Parquet and SPMF have 7."""
+    kinds = {int} if isinstance(labels, range) else set(map(type, labels))
+    texts, numeric = kinds == {str}, bool(kinds) and kinds <= {int, float}
+
+    def typed(name: Hashable) -> Hashable:
+        if texts and type(name) is int:
+            return str(name)
+        return int(name) if numeric and type(name) is str and _INTEGER.fullmatch(name) else name
+
+    return typed
 
 
 def label_order(labels: Sequence[Hashable]) -> list[int]:

@@ -3,7 +3,7 @@
 import contextlib
 import difflib
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from gspx.budget import Budget
@@ -46,6 +46,12 @@ class Plan(NamedTuple):
         }
         return cls(
             Constraints.parse(options), query, Budget(**limits), options.get("backend", "auto"), progress
+        )
+
+    def for_labels(self, labels: Sequence[Hashable]) -> Self:
+        constraints = self.constraints.for_labels(labels)
+        return self._replace(
+            constraints=constraints, query=self.query.for_labels(labels, constraints.taxonomy)
         )
 
     @contextlib.contextmanager

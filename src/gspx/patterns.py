@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 from gspx.atomic import StrPath
 from gspx.budget import Budget
 from gspx.database import Database, as_database
+from gspx.errors import InputError
 from gspx.results.occurrences import Occurrences, match_matrix, occurrences_of
 from gspx.results.rules import Rules, rules_of
 from gspx.results.spelling import spmf_lines
@@ -26,16 +27,24 @@ class Patterns(PatternTable):
         """For each pattern of two elements or more: all its elements but the last => the last."""
         return rules_of(self, min_confidence, min_lift)
 
-    def matches(self, db: Database | Iterable[Any], *, n_jobs: int | None = None) -> Any:
+    def matches(self, db: Database | Iterable[Any] | None = None, *, n_jobs: int | None = None) -> Any:
         """A SciPy CSR array with a row for each sequence and a 1 for each pattern that it holds.
 
-        The data may be new; the constraints are those that the patterns were mined with.
+        The data is what was mined, or new data; the constraints stay those of the result.
         """
-        return match_matrix(self, as_database(db), Budget(n_jobs))
+        return match_matrix(self, self._data(db), Budget(n_jobs))
 
-    def occurrences(self, db: Database | Iterable[Any], *, n_jobs: int | None = None) -> Occurrences:
+    def occurrences(
+        self, db: Database | Iterable[Any] | None = None, *, n_jobs: int | None = None
+    ) -> Occurrences:
         """A table of who holds which pattern, with the times of the earliest match."""
-        return occurrences_of(self, as_database(db), Budget(n_jobs))
+        return occurrences_of(self, self._data(db), Budget(n_jobs))
+
+    def _data(self, db: Database | Iterable[Any] | None) -> Database:
+        data = self.db if db is None else as_database(db)
+        if data is None:
+            raise InputError("this result no longer has its data: pass the Database to match it in")
+        return data
 
     def report(
         self,

@@ -1,8 +1,8 @@
 """Which of the frequent patterns a call asks for."""
 
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Self, TypeAlias, TypedDict
@@ -10,8 +10,9 @@ from typing import Any, Self, TypeAlias, TypedDict
 import numpy as np
 
 from gspx.budget import positive
-from gspx.constraints import exact_share, item_set
+from gspx.constraints import exact_share, item_set, items_like
 from gspx.errors import InputError
+from gspx.taxonomy import Taxonomy
 
 SupportLike: TypeAlias = int | float | str | Decimal | Fraction | np.number[Any]
 
@@ -65,6 +66,13 @@ class Query:
                 f"min_items ({query.min_items}) must not be more than max_items ({query.max_items})"
             )
         return query
+
+    def for_labels(self, labels: Sequence[Hashable], taxonomy: Taxonomy | None) -> Self:
+        """With whole numbers typed as the data's are."""
+        filters: dict[str, Any] = {
+            name: items_like(getattr(self, name), labels, taxonomy) for name in _FILTERS
+        }
+        return replace(self, **filters)
 
     @property
     def condenses(self) -> bool:

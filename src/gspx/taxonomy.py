@@ -2,15 +2,13 @@
 
 import graphlib
 import os
-import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, TypeAlias
 
 from gspx.errors import InputError
+from gspx.labels import typed_like
 from gspx.readers.files import FileLike
 from gspx.readers.nested import TRANSACTION_TYPES
-
-_INTEGER = re.compile("0|-?[1-9][0-9]{0,30}")
 
 
 class Taxonomy(Mapping[Hashable, frozenset[Hashable]]):
@@ -54,15 +52,8 @@ class Taxonomy(Mapping[Hashable, frozenset[Hashable]]):
         return cls(parents_of_levels(source, columns, options))
 
     def typed_like(self, labels: Sequence[Hashable]) -> "Taxonomy":
-        """With whole numbers as the data has them: a CSV file gives "7" where Parquet and SPMF give 7."""
-        kinds = set(map(type, labels))
-        texts, numbers = kinds == {str}, kinds <= {int, float}
-
-        def typed(name: Hashable) -> Hashable:
-            if texts and type(name) is int:
-                return str(name)
-            return int(name) if numbers and type(name) is str and _INTEGER.fullmatch(name) else name
-
+        """With whole numbers as the data has them."""
+        typed = typed_like(labels)
         missed = {typed(child) for child in self} - self.keys()
         if not missed or missed.isdisjoint(labels):
             return self

@@ -1,11 +1,13 @@
 """Where a command's table goes."""
 
 import argparse
+import io
 import os
 import sys
 from typing import TYPE_CHECKING, Any
 
 from gspx.errors import InputError
+from gspx.text import printable
 
 if TYPE_CHECKING:
     from gspx.results.output import Tabular
@@ -45,6 +47,10 @@ def check(args: argparse.Namespace, kind: "type[Tabular[Any]]") -> None:
 def emit(args: argparse.Namespace, table: "Tabular[Any]", summary: str) -> None:
     if args.output:
         table.write(args.output, args.format)
+    elif args.format != "table" and sys.stdout.isatty():
+        table.dump(buffer := io.BytesIO(), args.format)
+        for line in buffer.getvalue().decode().split("\n")[:-1]:
+            print("\t".join(map(printable, line.split("\t"))))
     else:
         table.dump(sys.stdout.buffer, args.format)
         sys.stdout.buffer.flush()

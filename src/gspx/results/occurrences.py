@@ -41,6 +41,7 @@ class EarliestMatches(NamedTuple):
 
 
 def matcher_for(found: PatternTable, db: Database, budget: Budget) -> Matcher:
+    found = found.for_labels(db.labels)
     return Matcher(db, found.trie, found.nodes, found.labels, found.constraints, budget)
 
 

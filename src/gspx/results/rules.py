@@ -69,7 +69,7 @@ class _Consequents(PatternElements):
 def rules_of(found: PatternTable, min_confidence: float | str = 0, min_lift: float | str = 0) -> Rules:
     least_confidence, least_lift = parse_bounds(min_confidence, min_lift)
     trie, labels = found.trie, found.labels
-    front, back = (split.take(found.nodes) for split in trie.splits())
+    front, back = found.rule_nodes()
     support, antecedent = found.supports, trie.support.take(front)
     # Each is one division of whole numbers, so a rule that is exactly at a bound is kept.
     with np.errstate(invalid="ignore", divide="ignore"):

@@ -84,11 +84,12 @@ def save(found: PatternTable, file: BinaryIO, format: str) -> None:
         "names": typed_names(found.labels),
         "levels": [level._asdict() for level in found.levels],
     }
+    parts = found.rule_nodes()
     # Every sequence holds the empty pattern.
     supports = np.concatenate([found.trie.support, [found.n_sequences]])
     columns = found.columns()
-    for name, split in zip(_SUPPORTS[1:], found.trie.splits(), strict=True):
-        columns[name] = Numbers(supports[split[found.nodes]])
+    for name, nodes in zip(_SUPPORTS[1:], parts, strict=True):
+        columns[name] = Numbers(supports[nodes])
     if format == "parquet":
         file.write(parquet_bytes(columns, header))
     else:

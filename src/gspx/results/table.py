@@ -1,14 +1,14 @@
 """Patterns as a collection, over arrays."""
 
 import functools
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gspx.arrays import Int32s, Int64s, blocks, frozen
-from gspx.constraints import Constraints
+from gspx.constraints import Constraints, labels_like
 from gspx.errors import InputError
 from gspx.results.columns import Column, Numbers, PatternElements, PatternTexts
 from gspx.results.encoding import elements_of
@@ -40,6 +40,8 @@ class FlatPatterns(NamedTuple):
 class PatternTable(Tabular[Pattern]):
     """The `nodes` of a trie, in order. The trie has the right support for each of them, for all its
     elements but the last, and for the last alone; its other nodes only spell the patterns."""
+
+    recount: Callable[[], None] | None = None  # makes the supports for rules right, if they are not yet
 
     def __init__(
         self,
@@ -84,9 +86,22 @@ class PatternTable(Tabular[Pattern]):
             lengths[level] = lengths.take(self.trie.prefix[level]) + (~self.trie.step[level] & 1)
         return lengths.take(self.nodes)
 
+    def rule_nodes(self) -> tuple[Int64s, Int64s]:
+        """The node of each pattern's antecedent (or -1), and that of its consequent, with right supports."""
+        if self.recount:
+            self.recount()
+        front, back = self.trie.splits()
+        return front.take(self.nodes), back.take(self.nodes)
+
+    def for_labels(self, labels: Sequence[Hashable]) -> "PatternTable":
+        """The same patterns, to be matched in other data: with whole numbers typed as they are there."""
+        constraints = self.constraints.for_labels(labels)
+        names = labels_like(self.labels, labels, constraints.taxonomy)
+        return PatternTable(self.trie, self.nodes, names, self.n_sequences, constraints)
+
     def needed_nodes(self) -> Int64s:
         """The patterns, then the antecedents and consequents of their rules."""
-        front, back = (split.take(self.nodes) for split in self.trie.splits())
+        front, back = self.rule_nodes()
         return np.concatenate([self.nodes, front[front >= 0], back[front >= 0]])
 
     def arrays(self) -> FlatPatterns:
@@ -212,8 +227,8 @@ class PatternTable(Tabular[Pattern]):
         return np.array_equal(self.supports, other.supports) and self.elements() == other.elements()
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in vars(self).items() if name != "_rows"}
-        if len(self) < len(self.trie) // 2:
+        state = {name: value for name, value in vars(self).items() if name not in ("_rows", "recount")}
+        if self.recount or len(self) < len(self.trie) // 2:
             state["trie"], nodes = self.trie.restricted(self.needed_nodes())
             state["nodes"] = nodes[: len(self)]
         return state

@@ -82,9 +82,9 @@ def parse_plan(
 
 def mine_shards(shards: Shards, plan: Plan, executor: Executor, census: Census | None = None) -> Patterns:
     """`shards` are cached. `census` is theirs, if it has been taken."""
-    query, budget = plan.query, plan.budget
-    census = census or census_of(shards, executor, budget)
-    constraints = plan.constraints.for_labels(list(census.supports))
+    census = census or census_of(shards, executor, plan.budget)
+    plan = plan.for_labels(list(census.supports))
+    constraints, query, budget = plan.constraints, plan.query, plan.budget
     executor = executor._replace(constraints=constraints)
     filtered = query.include or query.starts_with or query.ends_with
 
