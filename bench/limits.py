@@ -61,7 +61,8 @@ def delay(call: Callable[[], Any]) -> float:
     seconds, waits = timed(call)[0], [0.0]
     for share in np.linspace(0.05, 0.85, 9):
         due = time.time() + 0.1 + share * seconds
-        script = f"import os, time; time.sleep(max(0, {due} - time.time())); os.kill({os.getpid()}, {signal.SIGINT:d})"
+        wait = f"time.sleep(max(0, {due} - time.time()))"
+        script = f"import os, signal, time; {wait}; os.kill({os.getpid()}, signal.SIGINT)"
         with subprocess.Popen([sys.executable, "-S", "-c", script]):
             try:
                 time.sleep(0.1)
