@@ -200,3 +200,9 @@ def test_long_lists_of_integers_keep_any_odd_item(last, row):
     )
     assert db[0] == [{3}, {1}, {3}]
     assert db[-1] == [set(last) if isinstance(last, tuple) else {last}]
+
+
+def test_a_share_from_a_division_gives_its_count_back():
+    for total in (6, 7, 49):
+        for count in range(1, total + 1):
+            assert gspx.mine([[]] * total, count / total).settings["min_support"] == count

@@ -81,13 +81,23 @@ class Query:
     def threshold(self, n_sequences: int) -> int:
         """The least support that is frequent."""
         if isinstance(self.min_support, Fraction):
-            return max(1, math.ceil(self.min_support * n_sequences))
+            return least_support(self.min_support, n_sequences)
         return self.min_support or 1
 
     def options(self, n_sequences: int) -> dict[str, Any]:
         """The options that are set, as keyword arguments, with `min_support` as a count."""
         options = {name: value for name, value in vars(self).items() if value}
         return options | ({"min_support": self.threshold(n_sequences)} if self.min_support else {})
+
+
+def least_support(share: float | Fraction, n_sequences: int) -> int:
+    """The least count that makes up a share, whether the share was typed or came from a division.
+
+    >>> least_support(0.07, 100), least_support(5 / 6, 6), least_support(0.6, 4)
+    (7, 5, 3)
+    """
+    count = math.ceil(Fraction(share) * n_sequences)
+    return max(1, count - 1 if count and (count - 1) / n_sequences >= float(share) else count)
 
 
 def _support(value: SupportLike) -> int | Fraction:

@@ -1,5 +1,6 @@
 import datetime as dt
 
+import polars as pl
 import pytest
 from input.samples import as_csv, read
 
@@ -112,3 +113,10 @@ def test_times_of_day_are_durations():
 def test_refusals(texts, time_format, message):
     with pytest.raises(gspx.InputError, match=message):
         read_times(texts, time_format)
+
+
+@pytest.mark.parametrize("texts", [["12/12/01", "1/1/01"], ["1/1/01", "12/12/01"]])
+def test_the_order_of_rows_does_not_decide_how_dates_read(texts):
+    frame = pl.DataFrame({"s": "x", "t": texts, "i": "a"})
+    db = gspx.Database.from_frame(frame, sequence="s", time="t", item="i")
+    assert db.clock.values(db.times).astype(str).tolist() == ["2001-01-01", "2001-12-12"]

@@ -89,7 +89,7 @@ def test_the_time_zone_of_the_session_changes_nothing(spark, zone, tzinfo):
     assert found.support(A_THEN_B) == 8
 
 
-FIELDS = st.sampled_from(["01", "02", "04", "12", "13", "30", "31", "45"])
+FIELDS = st.sampled_from(["1", "01", "02", "04", "12", "13", "30", "31", "45"])
 DATES = st.tuples(FIELDS, FIELDS, FIELDS | st.just("2024")).map("/".join)
 NUMERALS = st.sampled_from(
     ["1", "1,000", "0,500", "2,500", "1.000", "1.5", "1,5", "1,000.5", "1e9", "0.123456789012345678"]

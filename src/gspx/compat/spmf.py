@@ -11,11 +11,11 @@ from gspx.api import count, mine
 from gspx.arrays import balanced_slices
 from gspx.budget import Budget
 from gspx.clock import Clock
-from gspx.compat.translating import least_support
 from gspx.constraints import exact_share
 from gspx.database import Database
 from gspx.errors import InputError
 from gspx.patterns import Patterns
+from gspx.query import least_support
 from gspx.readers.files import as_utf8, naming, open_file
 from gspx.readers.spmf import read_spmf
 from gspx.results.occurrences import matcher_for

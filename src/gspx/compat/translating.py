@@ -1,8 +1,6 @@
-"""What the stand-ins share: their shares of support, and their flat patterns."""
+"""What the stand-ins share: their items, and their flat patterns."""
 
-import math
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,16 +10,6 @@ from gspx.errors import InputError
 from gspx.readers.coding import Coded, code_values
 from gspx.results.spelling import objects
 from gspx.trie import Trie
-
-
-def least_support(share: float, n_sequences: int) -> int:
-    """The least count that makes up a share, whether the share was typed or came from a division.
-
-    >>> least_support(0.07, 100), least_support(5 / 6, 6), least_support(0.6, 4)
-    (7, 5, 3)
-    """
-    count = math.ceil(Fraction(share) * n_sequences)
-    return max(1, count - 1 if count and (count - 1) / n_sequences >= share else count)
 
 
 def code_items(items: Sequence[Any]) -> Coded:

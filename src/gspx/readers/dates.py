@@ -120,10 +120,21 @@ def _read(texts: pl.Series, order: str) -> _Reading:
         layout = _layout(texts[pending[0]], order)
         if layout is None or layout in layouts or (layouts and _kind(layout) != _kind(layouts[0])):
             return _Reading(dates, layouts, order, pending[0])
-        parsed = _parse(texts.gather(pending) if layouts else texts, layout, unit)
+        left = texts.gather(pending) if layouts else texts
+        parsed = _parse(_with_whole_years(left, layout), layout, unit)
         dates = dates.scatter(pending, parsed) if layouts else parsed
         layouts.append(layout)
     return _Reading(dates, layouts, order, None)
+
+
+def _with_whole_years(texts: pl.Series, layout: str) -> pl.Series:
+    """Null where %y would take a single digit. `_layout` does not, and the first text must not decide."""
+    before, year, _ = layout.partition("%y")
+    if not year:
+        return texts
+    return texts.set(
+        ~texts.str.contains(r"^\D*" + r"\d+\D+" * len(re.findall("%[dm]", before)) + r"\d\d"), None
+    )
 
 
 def _layout(text: str, order: str) -> str | None:

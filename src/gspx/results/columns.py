@@ -121,6 +121,10 @@ class Times(Column):
         times: list[Any] = values.tolist()
         return [time.replace(tzinfo=dt.UTC) for time in times] if self.clock.utc else times
 
+    def texts(self) -> list[str]:
+        distinct, places = np.unique(self.ticks, return_inverse=True)
+        return list(objects(Column.texts(replace(self, ticks=distinct)))[places].tolist())
+
     def to_polars(self) -> "pl.Series":
         import polars as pl
 
