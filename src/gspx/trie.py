@@ -133,7 +133,7 @@ class Trie:
         return front, back
 
 
-def positions_in(keys: Int64s, wanted: Int64s) -> Int64s:
+def positions_in(keys: Int64s, wanted: Ints) -> Int64s:
     """Where each of `wanted` is in the sorted `keys`, or ABSENT."""
     if not len(keys):
         return np.full(wanted.shape, ABSENT)

@@ -5,13 +5,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gspx.arrays import Flags, Int32s, Int64s, Ints, lengths_of, offsets_of, ranges
+from gspx.arrays import Flags, Int32s, Int64s, Ints, lengths_of, offsets_of, ranges, rows_of
 from gspx.trie import ABSENT, positions_in
 
 NOT_CONTIGUOUS = -1  # in `Level.subs`; above ABSENT, so that one comparison tells what to prune
 _FAR_BELOW = -(2**60)
 
-Lookup: TypeAlias = Callable[[Int64s], Ints]
+Lookup: TypeAlias = Callable[[Ints], Int32s]
 
 
 class Level(NamedTuple):
@@ -38,21 +38,43 @@ class Batch(NamedTuple):
     lefts: slice
     offsets: Int64s  # the candidates of each left one
     right: Int64s
-    inner: Ints | None = None  # their sub-patterns, as in `Level.subs`, without the first and last row
+    # The sub-patterns between the first and the last, as in `Level.subs`. Most candidates are dropped
+    # later, so these stay where they were found, and `columns` says which are whose.
+    inner: Ints | None = None
+    columns: Int64s | None = None
 
     @property
     def left(self) -> Int64s:
         return np.arange(self.lefts.start, self.lefts.stop).repeat(lengths_of(self.offsets))
 
+    @property
+    def is_bushy(self) -> bool:
+        """Whether each left pattern has many candidates: this picks the faster of two equal ways."""
+        return len(self.right) > 8 * len(self.offsets)
+
+    def spread(self, values: Ints) -> Ints:
+        """From a column for each left pattern to one for each candidate."""
+        if self.is_bushy:
+            return values.repeat(lengths_of(self.offsets), axis=-1)
+        return values.take(rows_of(self.offsets), axis=-1, mode="wrap")
+
     def where(self, flags: Flags) -> "Batch":
         kept = flags.nonzero()[0]
         if len(kept) == len(flags):
             return self
-        # Either way gives the same; a running sum costs by candidate, a search by left pattern.
-        few_each = len(flags) < 12 * len(self.offsets)
-        offsets = offsets_of(flags).take(self.offsets) if few_each else kept.searchsorted(self.offsets)
-        inner = None if self.inner is None else self.inner.take(kept, axis=1)
-        return Batch(self.lefts, offsets, self.right.take(kept), inner)
+        offsets = kept.searchsorted(self.offsets) if self.is_bushy else offsets_of(flags).take(self.offsets)
+        columns = None if self.inner is None else kept if self.columns is None else self.columns.take(kept)
+        return Batch(self.lefts, offsets, self.right.take(kept), self.inner, columns)
+
+    def subs(self) -> Int32s:
+        """As `Level.subs`."""
+        subs = np.empty((2 if self.inner is None else 2 + len(self.inner), len(self.right)), np.int32)
+        subs[0], subs[-1] = self.right, self.left
+        if self.inner is not None and self.columns is not None:
+            self.inner.take(self.columns, axis=1, out=subs[1:-1], mode="wrap")
+        elif self.inner is not None:
+            subs[1:-1] = self.inner
+        return subs
 
 
 class Generator:
@@ -112,24 +134,18 @@ class Generator:
         """Keep the candidates whose sub-patterns are all frequent: under max_gap, the contiguous ones."""
         if not self._prunes:
             return batch
-        subs, fan = self.level.subs, self.fan[batch.lefts]
+        subs = self.level.subs
         # Less its item j, a candidate has the prefix subs[j, left] and the suffix subs[j - 1, right].
         prefixes = self._shorter_base.take(subs[1:, batch.lefts])
         if self._contiguous:
             prefixes[subs[1:, batch.lefts] == NOT_CONTIGUOUS] = _FAR_BELOW
-
-        # Dropping the item before the last prunes the most, so it goes first and alone.
-        keys = prefixes[-1].repeat(fan)
-        keys += self._suffixes_of_triples(batch) if self._of_pairs else self._suffixes(subs[-2], batch)
-        siblings = self._find(keys)
-        batch = batch._replace(inner=siblings[None]).where(siblings != ABSENT)
-        if self._of_pairs:
-            return batch
-
-        keys = prefixes[:-1].take(batch.left - batch.lefts.start, axis=1)
-        keys += self._suffixes(subs[:-2], batch)
-        others = self._find(keys)
-        return batch._replace(inner=np.concatenate([others, batch.inner])).where(others.min(axis=0) != ABSENT)
+        if len(prefixes) > 2 and batch.is_bushy:
+            # Dropping the item before the last prunes the most, so it goes first and alone.
+            batch = batch.where(self._find(batch.spread(prefixes[-1]) + self._suffixes(subs[-2], batch)) != ABSENT)
+        keys = batch.spread(prefixes)
+        keys += self._suffixes_of_triples(batch) if self._of_pairs else self._suffixes(subs[:-1], batch)
+        inner = self._find(keys)
+        return batch._replace(inner=inner).where((inner[0] if len(inner) == 1 else inner.min(axis=0)) != ABSENT)
 
     def _suffixes(self, subs: Int32s, batch: Batch) -> Ints:
         suffixes = subs.take(batch.right, axis=-1, mode="wrap")
@@ -143,14 +159,14 @@ class Generator:
         places = batch.right
         if self._baskets:
             joined = self.level.step[batch.lefts] & np.int64(1)
-            places = places + (joined * len(self.fan)).repeat(self.fan[batch.lefts])
+            places = places + batch.spread(joined * len(self.fan))
         return self._pair_columns.take(places)
 
 
 def _lookup(keys: Int64s, size: int, dense: bool) -> Lookup:
     """From a key in 1 .. `size` to its index in `keys`, or ABSENT. Negative keys are NOT_CONTIGUOUS."""
     if not dense:
-        return lambda wanted: np.where(wanted < 0, NOT_CONTIGUOUS, positions_in(keys, wanted))
+        return lambda wanted: np.where(wanted < 0, NOT_CONTIGUOUS, positions_in(keys, wanted)).astype(np.int32)
     table = np.full(size + 1, ABSENT, np.int32)
     table[keys] = np.arange(len(keys), dtype=np.int32)
     table[0] = NOT_CONTIGUOUS

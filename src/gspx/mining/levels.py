@@ -144,8 +144,7 @@ class LevelLoop:
             support = counter.count(worker, trie, candidates, threshold) if len(step) else step
             is_frequent = support >= threshold
             batch = batch.where(is_frequent)
-            inner = [] if batch.inner is None else [batch.inner]
-            subs = np.concatenate([batch.right[None], *inner, batch.left[None]], dtype=np.int32)
+            subs = batch.subs()
             found.append(len(batch.right))
             self._admit(sum(found), rows=len(subs))
             return Level(level.step.take(batch.right), support.compress(is_frequent), subs), len(step)
