@@ -1,6 +1,7 @@
 """Clocks, child processes and tables for the benchmarks."""
 
 import contextlib
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -31,12 +32,13 @@ def median_time(function: Callable[[], Any], runs: int = 9, seconds: float = 3) 
 
 
 def peak_memory(function: Callable[[], Any]) -> int:
-    """The most bytes that the process held during the call, above those before it. Linux only."""
+    """The most bytes that the process held during the call, above those before it. Needs Linux and glibc."""
 
     def status(field: str) -> int:
         return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # or the call would reuse freed memory unseen
     Path("/proc/self/clear_refs").write_text("5")
     before = status("VmRSS")
     function()

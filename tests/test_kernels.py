@@ -48,6 +48,10 @@ def test_the_counters_agree(shape, limits, monkeypatch):
     sample = found[:: len(found) // 2]
     assert gspx.count(db, sample, backend="python").tolist() == sample.supports.tolist()
 
+    with monkeypatch.context() as patch:
+        patch.setattr("gspx.counting.carrying._BLOCK_POSITIONS", len(db.items) // 12)
+        assert same(found, gspx.mine(db, **options))
+
     # With little room, or none, for bitmaps, item sets, carried matches and lookup tables.
     for room in (0, 16 * len(db.items)):
         monkeypatch.setattr(

@@ -1,5 +1,7 @@
 """Every backend against brute force."""
 
+from unittest import mock
+
 import brute
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -21,6 +23,8 @@ def check(problem, **options):
     for backend in BACKENDS:
         found = gspx.mine(problem.db, backend=backend, **options, **problem.constraints)
         assert [tuple(p) for p in found] == expected, backend
+    with mock.patch("gspx.counting.carrying._BLOCK_POSITIONS", 2):
+        assert gspx.mine(problem.db, n_jobs=1, **options, **problem.constraints) == found
 
 
 @settings(max_examples=500)

@@ -20,7 +20,8 @@ def counter_type(backend: Backend) -> type[LocalCounter]:
 @functools.cache
 def _compiled() -> dict[str, type[LocalCounter]]:
     try:
-        from gspx.counting.compiled import CarryingCounter, HashTreeCounter
+        from gspx.counting.carrying import CarryingCounter
+        from gspx.counting.compiled import HashTreeCounter
     except ImportError as error:
         warnings.warn(
             f"gspx's compiled extension is missing ({error}), so it counts in pure Python, "

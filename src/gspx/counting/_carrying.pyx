@@ -36,6 +36,7 @@ cdef class Store:
 
     def begin_level(self, Py_ssize_t start, Py_ssize_t stop):
         """Patterns from node `start` to `stop` are about to be extended."""
+        stop = min(stop, start + self.memory.shape[0] // 64)  # or the list would outweigh the matches
         self.previous, self.previous_start = self.current, self.current_start
         self.current, self.current_start = np.zeros((stop - start, 2), np.int64), start
         self.level += 1
@@ -76,7 +77,8 @@ cdef class Extender:
               Py_ssize_t threshold):
         """The supports of the candidates that add steps[offsets[i]:offsets[i + 1]] to parents[i].
 
-        The parents are nodes of the trie's last level. Those with a frequent extension are carried.
+        The parents are nodes of the trie's last level. Those with an extension of
+        `threshold` or more are carried.
         """
         found = np.empty(steps.shape[0], np.int32)
         cdef int32_t[::1] supports = found
@@ -100,7 +102,7 @@ cdef class Extender:
                     self.carry(parents[i], matches)
         return found
 
-    def count_pairs(self, trie, Py_ssize_t lo, Py_ssize_t hi, Py_ssize_t threshold):
+    def frequent_pairs(self, trie, Py_ssize_t lo, Py_ssize_t hi, Py_ssize_t threshold):
         """The frequent pairs that start with items lo .. hi, as rows of (item, step, support), unsorted.
 
         The rows are bounded in number, so the item at which to go on is returned with them.
@@ -118,9 +120,22 @@ cdef class Extender:
                     if support >= threshold:
                         step = self.tally.step_of[self.tally.met[i]]
                         pairs[count, 0], pairs[count, 1], pairs[count, 2] = lo, step, support
-                        count += (step >> 1 > lo) | (step & 1 == 0)
+                        count += is_pair(lo, step)
                 lo += 1
         return found[:count].copy(), lo
+
+    def add_pairs(self, trie, Py_ssize_t lo, int32_t[:, ::1] table):
+        """Add the support of each pair to `table`, which has a row for each item from `lo` and a column for
+        each step."""
+        cdef Py_ssize_t row, i, step
+        self.catch_up(trie)
+        with nogil:
+            for row in range(table.shape[0]):
+                self.tally.want_all()
+                self.tally.run(lo + row, self.projector.matches_of(lo + row, 1))
+                for i in range(self.tally.n_met):
+                    step = self.tally.step_of[self.tally.met[i]]
+                    table[row, step] += self.tally.counts[self.tally.met[i]] * is_pair(lo + row, step)
 
     cdef int catch_up(self, trie) except -1:
         """Forget what belongs to an earlier level."""
@@ -139,6 +154,8 @@ cdef class Extender:
 
     cdef int carry(self, Py_ssize_t node, Matches* matches) except -1 nogil:
         cdef Py_ssize_t start, claimed, size = matches.size * self.projector.match_size
+        if node - self.store.current_start >= self.store.current.shape[0]:
+            return 0
         if size > self.piece_hi - self.piece_lo:
             claimed = size if size > PIECE // 8 else PIECE
             start = -1 if self.store_is_full else self.store.claim(claimed)
@@ -151,6 +168,11 @@ cdef class Extender:
         self.store.current[node - self.store.current_start, 1] = matches.size
         self.piece_lo += size
         return 0
+
+
+cdef inline bint is_pair(Py_ssize_t item, Py_ssize_t step) noexcept nogil:
+    """Items rise within an element."""
+    return (step >> 1 > item) | (step & 1 == 0)
 
 
 def locate(Projector projector, trie, const int64_t[::1] nodes, const int64_t[::1] sizes, bint lists):

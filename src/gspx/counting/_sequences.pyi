@@ -19,5 +19,11 @@ class Sequences:
     def longest_range(self) -> int: ...
     def mean_range(self) -> float: ...
     def __init__(
-        self, db: Database, codes: Int32s, n_items: int, limits: TimeLimits, check: Callable[[], None]
+        self,
+        db: Database,
+        part: slice,
+        codes: Int32s,
+        n_items: int,
+        limits: TimeLimits,
+        check: Callable[[], None],
     ) -> None: ...

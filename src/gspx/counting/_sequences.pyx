@@ -44,13 +44,16 @@ def item_supports(db, check):
 
 @cython.final
 cdef class Sequences:
-    """`codes` maps the database's items to 0 .. n_items - 1, or to -1 to drop them."""
+    """`codes` maps the database's items to 0 .. n_items - 1, or to -1 to drop them.
 
-    def __init__(self, db, const int32_t[::1] codes, Py_ssize_t n_items, limits, check):
+    `part` is a slice of its sequences.
+    """
+
+    def __init__(self, db, part, const int32_t[::1] codes, Py_ssize_t n_items, limits, check):
         cdef Pulse pulse = Pulse(check)
         self.n_items = n_items
-        self.n_sequences = len(db)
-        recode(self, db, codes, pulse)
+        self.n_sequences = part.stop - part.start
+        recode(self, db, db.sequence_offsets[part.start:part.stop + 1], codes, pulse)
 
         adjacent = np.arange(1, self.n_positions + 1, dtype=np.int32)
         stops = np.asarray(self.starts)[1:].take(np.asarray(self.owner)[:self.n_positions])
@@ -87,15 +90,17 @@ cdef class Sequences:
 
 
 @cython.boundscheck(True)
-cdef int recode(Sequences self, db, const int32_t[::1] codes, Pulse pulse) except -1:
+cdef int recode(
+    Sequences self, db, const int64_t[::1] sequences, const int32_t[::1] codes, Pulse pulse
+) except -1:
     cdef const int32_t[::1] source = db.items
     cdef const int64_t[::1] transactions = db.transaction_offsets
-    cdef const int64_t[::1] sequences = db.sequence_offsets
+    cdef Py_ssize_t lo = sequences[0], hi = sequences[self.n_sequences]
     # Each has room for one entry more: entries are written first and kept by moving on.
-    cdef int32_t[::1] items = np.empty(source.shape[0] + 1, np.int32)
-    cdef int32_t[::1] offsets = np.zeros(transactions.shape[0] + 1, np.int32)
-    cdef int32_t[::1] owner = np.empty(transactions.shape[0], np.int32)
-    cdef int32_t[::1] origin = np.empty(transactions.shape[0], np.int32)
+    cdef int32_t[::1] items = np.empty(transactions[hi] - transactions[lo] + 1, np.int32)
+    cdef int32_t[::1] offsets = np.zeros(hi - lo + 2, np.int32)
+    cdef int32_t[::1] owner = np.empty(hi - lo + 1, np.int32)
+    cdef int32_t[::1] origin = np.empty(hi - lo + 1, np.int32)
     cdef int32_t[::1] starts = np.zeros(sequences.shape[0], np.int32)
     cdef int32_t[::1] seen_in = np.full(self.n_items + 1, -1, np.int32)
     cdef Py_ssize_t sequence, transaction, event, item, before, events = 0, positions = 0

@@ -26,7 +26,7 @@ class Counter(ABC):
 
     labels: Sequence[Hashable]
     n_sequences: int
-    baskets = True  # whether an element of several items can occur; known after `focus`
+    baskets = True  # whether an element of several items can occur; known after `begin_level`
     batch_size: int | None = (
         None  # candidates per call, for a counter whose every call is a pass over the data
     )

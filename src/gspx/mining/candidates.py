@@ -141,11 +141,15 @@ class Generator:
             prefixes[subs[1:, batch.lefts] == NOT_CONTIGUOUS] = _FAR_BELOW
         if len(prefixes) > 2 and batch.is_bushy:
             # Dropping the item before the last prunes the most, so it goes first and alone.
-            batch = batch.where(self._find(batch.spread(prefixes[-1]) + self._suffixes(subs[-2], batch)) != ABSENT)
+            batch = batch.where(
+                self._find(batch.spread(prefixes[-1]) + self._suffixes(subs[-2], batch)) != ABSENT
+            )
         keys = batch.spread(prefixes)
         keys += self._suffixes_of_triples(batch) if self._of_pairs else self._suffixes(subs[:-1], batch)
         inner = self._find(keys)
-        return batch._replace(inner=inner).where((inner[0] if len(inner) == 1 else inner.min(axis=0)) != ABSENT)
+        return batch._replace(inner=inner).where(
+            (inner[0] if len(inner) == 1 else inner.min(axis=0)) != ABSENT
+        )
 
     def _suffixes(self, subs: Int32s, batch: Batch) -> Ints:
         suffixes = subs.take(batch.right, axis=-1, mode="wrap")
@@ -166,7 +170,9 @@ class Generator:
 def _lookup(keys: Int64s, size: int, dense: bool) -> Lookup:
     """From a key in 1 .. `size` to its index in `keys`, or ABSENT. Negative keys are NOT_CONTIGUOUS."""
     if not dense:
-        return lambda wanted: np.where(wanted < 0, NOT_CONTIGUOUS, positions_in(keys, wanted)).astype(np.int32)
+        return lambda wanted: np.where(wanted < 0, NOT_CONTIGUOUS, positions_in(keys, wanted)).astype(
+            np.int32
+        )
     table = np.full(size + 1, ABSENT, np.int32)
     table[keys] = np.arange(len(keys), dtype=np.int32)
     table[0] = NOT_CONTIGUOUS
