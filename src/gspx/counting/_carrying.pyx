@@ -24,7 +24,7 @@ cdef class Store:
     cdef uint8_t[::1] memory
     cdef Py_ssize_t free_lo, free_hi  # the unclaimed middle
     cdef Py_ssize_t level             # how many have begun; odd ones fill from the top
-    cdef cython.pymutex lock
+    cdef cython.pythread_type_lock lock
     # For each pattern of that level, and of the one before: 1 + where its matches are, and how many.
     cdef int64_t[:, ::1] current, previous
     cdef Py_ssize_t current_start, previous_start  # the levels' first nodes

@@ -15,9 +15,13 @@ cdef class Occurrences:
     cdef int32_t[::1] offsets    # item -> where its positions start
     cdef int32_t[::1] positions  # rising, for each item
     # The same as one bit a position, for the items that matter most.
-    cdef int32_t[::1] bitmap_of  # item -> its row of `bitmaps`, or -1
+    cdef int32_t[::1] row_of  # item -> its row of `bitmaps`, if it has one
     cdef uint8_t[:, ::1] bitmaps
-    cdef Py_ssize_t bitmap_size
+    cdef Py_ssize_t n_bitmaps, bitmap_size
+    cdef cython.pythread_type_lock lock
+
+    cdef const uint8_t* bitmap(self, Py_ssize_t item) noexcept nogil
+    cdef void mark(self, Py_ssize_t item, uint8_t* bitmap) noexcept nogil
 
 
 @cython.final

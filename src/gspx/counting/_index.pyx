@@ -1,12 +1,16 @@
 """The tables that the carrying counter reads: by item, and by position."""
 
 cimport cython
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 
 from gspx.counting._bits cimport set_bit
 from gspx.counting._sequences cimport Pulse, Sequences, beat
 
 import numpy as np
+
+cdef enum:
+    NOT_YET = -1
+    NEVER = -2
 
 
 @cython.final
@@ -15,7 +19,7 @@ cdef class Occurrences:
         cdef Pulse pulse = Pulse(check)
         cdef Py_ssize_t position, event, item
         self.bitmap_size = data.n_positions // 8 + 16  # a load may start a stride past the end
-        self.bitmap_of = np.full(data.n_items, -1, np.int32)
+        self.row_of = np.full(data.n_items, NEVER, np.int32)
         self.positions = np.empty(data.n_events + 1, np.int32)
         # A counting sort; each offset is kept one place late until its item has been filled in.
         self.offsets = np.zeros(data.n_items + 2, np.int32)
@@ -32,20 +36,29 @@ cdef class Occurrences:
                 if position & 1023 == 0:
                     beat(pulse, 4096 * (data.n_events // data.n_positions))
 
-    def make_bitmaps(self, const int32_t[::1] ranked, Py_ssize_t room, check):
-        """Give bitmaps to as many of the first items as fit in `room` bytes, and say how many that took."""
-        cdef Pulse pulse = Pulse(check)
-        cdef Py_ssize_t row, item, event, count = min(ranked.shape[0], room // self.bitmap_size)
-        self.bitmaps = np.zeros((count, self.bitmap_size), np.uint8)
-        self.bitmap_of[:] = -1
-        with nogil:
-            for row in range(count):
-                item = ranked[row]
-                self.bitmap_of[item] = row
-                for event in range(self.offsets[item], self.offsets[item + 1]):
-                    set_bit(&self.bitmaps[row, 0], self.positions[event])
-                beat(pulse, self.offsets[item + 1] - self.offsets[item])
+    def allow_bitmaps(self, ranked, Py_ssize_t room):
+        """Set aside bitmaps for as many of the first items as fit in `room` bytes, and say how many that is."""
+        count = min(len(ranked), room // self.bitmap_size)
+        self.bitmaps, self.n_bitmaps = np.zeros((count, self.bitmap_size), np.uint8), 0
+        self.row_of = rows = np.full(len(self.row_of), NEVER, np.int32)
+        rows[ranked[:count]] = NOT_YET
         return count * self.bitmap_size
+
+    cdef const uint8_t* bitmap(self, Py_ssize_t item) noexcept nogil:
+        """Made on first use, as many never are. NULL for an item that gets none."""
+        cdef Py_ssize_t row
+        with self.lock:
+            if self.row_of[item] == NOT_YET:
+                self.row_of[item] = self.n_bitmaps
+                self.mark(item, &self.bitmaps[self.n_bitmaps, 0])
+                self.n_bitmaps += 1
+            row = self.row_of[item]
+        return NULL if row == NEVER else &self.bitmaps[row, 0]
+
+    cdef void mark(self, Py_ssize_t item, uint8_t* bitmap) noexcept nogil:
+        cdef Py_ssize_t event
+        for event in range(self.offsets[item], self.offsets[item + 1]):
+            set_bit(bitmap, self.positions[event])
 
 
 @cython.final

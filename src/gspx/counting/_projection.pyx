@@ -6,7 +6,7 @@ from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memcpy, memset
 
 from gspx.counting cimport _matches as loops
-from gspx.counting._bits cimport STRIDE, first_in_all, set_bit
+from gspx.counting._bits cimport STRIDE, first_in_all
 from gspx.counting._index cimport Occurrences
 from gspx.counting._matches cimport End, Match, Range, Reach, Span
 from gspx.counting._sequences cimport Pulse, Sequences, beat
@@ -22,6 +22,7 @@ cdef class Projector:
     def __init__(self, Sequences data, Occurrences occurrences, check):
         self.data, self.occurrences, self.pulse = data, occurrences, Pulse(check)
         self.match_size = sizeof(Span) if data.windowed else sizeof(End)
+        self.bitmaps = <const uint8_t**>allocated(calloc(data.n_items + 1, sizeof(uint8_t*)))
 
     def __dealloc__(self):
         cdef Frame* frame
@@ -36,6 +37,7 @@ cdef class Projector:
                 free(frame.extensions[joins].filled)
         free(self.frames)
         free(self.element)
+        free(self.bitmaps)
 
     cdef int bind(self, trie) except -1:
         """Start on a trie, or on its next level. Call it whenever carried matches may have moved."""
@@ -98,8 +100,10 @@ cdef inline char* reserve(Buffer* buffer, Py_ssize_t count, Py_ssize_t size) exc
 cdef const uint8_t* bitmap_of(Projector self, Py_ssize_t item, Py_ssize_t scratch) except NULL nogil:
     cdef Frame* frame = &self.frames[scratch]
     cdef Py_ssize_t event
-    if self.occurrences.bitmap_of[item] >= 0:
-        return &self.occurrences.bitmaps[self.occurrences.bitmap_of[item], 0]
+    if self.bitmaps[item] == NULL:
+        self.bitmaps[item] = self.occurrences.bitmap(item)
+    if self.bitmaps[item] != NULL:
+        return self.bitmaps[item]
     if frame.bitmap != NULL and frame.bitmap_item == item:
         return frame.bitmap
     if frame.bitmap == NULL:
@@ -109,8 +113,7 @@ cdef const uint8_t* bitmap_of(Projector self, Py_ssize_t item, Py_ssize_t scratc
             self.occurrences.offsets[frame.bitmap_item], self.occurrences.offsets[frame.bitmap_item + 1]
         ):
             frame.bitmap[self.occurrences.positions[event] >> 3] = 0
-    for event in range(self.occurrences.offsets[item], self.occurrences.offsets[item + 1]):
-        set_bit(frame.bitmap, self.occurrences.positions[event])
+    self.occurrences.mark(item, frame.bitmap)
     frame.bitmap_item = item
     return frame.bitmap
 

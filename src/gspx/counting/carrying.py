@@ -97,12 +97,10 @@ class CarryingCounter(CompiledCounter):
         def make(worker: int, block: Block) -> int:
             data = block.data
             for_sets, for_bitmaps, for_store = (room * data.n_positions // max(size, 1) for room in rooms)
-            if for_pairs and data.n_items > _ITEMS_WITH_BITS and data.mean_range() < 20:
-                for_sets = 0  # short lists are walked faster than bit sets for one level are made
+            if data.n_items > _ITEMS_WITH_BITS and data.mean_range() < (20 if for_pairs else 2):
+                for_sets = 0  # short lists are walked faster than bit sets are made
             block.store = Store(for_store)
-            bitmaps = block.occurrences.make_bitmaps(
-                items[: np.count_nonzero(weights)], for_bitmaps, budget.check
-            )
+            bitmaps = block.occurrences.allow_bitmaps(items[: np.count_nonzero(weights)], for_bitmaps)
             return block.make_sets(items, for_sets) + bitmaps + for_store
 
         budget.hold("tables and carried matches", sum(budget.map(make, self._blocks)))

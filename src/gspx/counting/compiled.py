@@ -46,9 +46,7 @@ class CompiledCounter(LocalCounter):
         data, check = self._all_sequences(), self.budget.check
         occurrences, sizes = Occurrences(data, check), trie.sizes(nodes)
         uses = np.bincount(trie.step[trie.starts[1] :] >> 1, minlength=data.n_items)
-        occurrences.make_bitmaps(
-            ranked(uses)[: np.count_nonzero(uses)], self._bitmap_room(data.n_positions), check
-        )
+        occurrences.allow_bitmaps(ranked(uses)[: np.count_nonzero(uses)], self._bitmap_room(data.n_positions))
         projector = functools.cache(lambda worker: Projector(data, occurrences, check))
         work = np.full(len(nodes), data.n_sequences // 8 + 16)
         parts = self.budget.map(
