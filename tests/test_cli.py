@@ -109,7 +109,15 @@ def test_saved_results_serve_rules_count_and_match(run, log, orders, examples, t
     rules = run("rules", saved, "--min-confidence", "60%", "--format", "jsonl")
     assert rules == run("rules", *log, *mining, "--min-confidence", 0.6, "--format", "jsonl")
     assert [row["rule"] for row in rows(rules[1])] == list(map(str, found.rules(0.6)))
-    assert run("rules", saved, "--max-gap", "3d")[0] == 2
+    assert run("rules", saved, "--top-k", 3) == (
+        2,
+        "",
+        "gspx: --top-k is for data, and FILE is a saved result\n",
+    )
+    by_lift = rows(run("rules", saved, "--sort", "lift", "--format", "jsonl")[1])
+    assert [row["lift"] for row in by_lift] == sorted((rule.lift for rule in found.rules()), reverse=True)
+    assert run("count", *log, "--patterns", saved, "--exclude", "device")[::2] == (0, "")
+    assert run("count", *log, "--patterns", "")[0] == 2
 
     for flags, options in (([], {}), (["--max-gap", "3d"], {"max_gap": "3d"})):
         counted = rows(run("count", *log, "--patterns", saved, "--format", "jsonl", *flags)[1])
@@ -131,11 +139,15 @@ def test_typed_patterns_find_integer_items_and_report_unknown_ones(run, tmp_path
     [
         ("(a, x (big)) → (b, c)", [["a", "x (big)"], ["b, c"]]),
         ("a,b, c=>(y)", [["a", "b, c"], ["(y)"]]),
+        ('(a) → (12" pizza) → (7" pie)', [["a"], ['12" pizza'], ['7" pie']]),
+        ("(SOUP,DRY, a) → (cafe\u0301)", [["SOUP,DRY", "a"], ["caf\xe9"]]),
+        ('"b", "c"', [["b", "c"]]),
         ('"p->q", a -> a', [["p->q", "a"], ["a"]]),
     ],
 )
 def test_awkward_names_in_typed_patterns(text, pattern):
-    assert Names(["a", "b, c", "x (big)", "(y)", "p->q"]).pattern(text) == pattern
+    names = ["a", "b", "c", "b, c", "x (big)", "(y)", "p->q", '12" pizza', '7" pie', "SOUP,DRY", "caf\xe9"]
+    assert Names(names).pattern(text) == pattern
 
 
 def test_contrast(run, log, orders):
@@ -184,3 +196,20 @@ def test_no_format_sends_escape_codes_to_a_terminal(run, tmp_path, monkeypatch, 
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     code, out, _ = run("mine", path, "--min-support", 1, "--format", format)
     assert (code, "[bold]" in out, "\x1b" in out, "\x9b" in out) == (0, True, False, False)
+
+
+def test_groups_from_a_pattern(run, log):
+    flags = ["--holds", "charger", "--exclude", "charger", "--min-support", "50%", "--format", "jsonl"]
+    first = rows(run("contrast", *log, *flags)[1])[0]
+    assert (first["pattern"], first["support_yes"], first["support_no"]) == ("(phone)", 78, 37)
+
+
+def test_a_misspelt_item_is_reported_once(run, log):
+    assert (
+        run("mine", *log, "--min-support", 99, "--exclude", "fone")[2]
+        == "gspx: warning: the data has no item 'fone'\n"
+    )
+
+
+def test_a_name_that_is_not_text_is_refused(run, log):
+    assert run("count", *log, "-p", "caf\udce9", "--format", "csv")[0] == 2

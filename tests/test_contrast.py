@@ -74,3 +74,22 @@ def test_groups_by_column_by_id_and_by_position(orders):
 def test_bad_groups(groups, message):
     with pytest.raises(gspx.InputError, match=message):
         gspx.contrast([["a"], ["b"]], groups, 1)
+
+
+def test_a_series_goes_by_its_index_unless_that_numbers_its_rows():
+    db = gspx.Database.from_frame(
+        pd.DataFrame({"s": list("1234"), "i": list("aabb")}), sequence="s", item="i"
+    )
+    for groups in (pd.Series({3: "y", 4: "y", 1: "x", 2: "x"}), pd.Series(list("xxyy"))):
+        assert {row.elements: row.group for row in gspx.contrast(db, groups, 1)} == {
+            (("a",),): "x",
+            (("b",),): "y",
+        }
+    for groups, message in [
+        (pd.Series(list("xxyy"), [1, 2, 3, 9]), "'4' has no group"),
+        (pd.Series(list("xxyy"), [1, 1, 2, 3]), "repeats an id"),
+    ]:
+        with pytest.raises(gspx.InputError, match=message):
+            gspx.contrast(db, groups, 1)
+    with pytest.raises(gspx.InputError, match="5 group labels"):
+        gspx.contrast([["a"], ["b"]], pd.Series(list("xyxyx")), 1)

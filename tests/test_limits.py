@@ -1,11 +1,9 @@
 """Limits, interruptions and failures."""
 
 import os
-import signal
 import subprocess
 import sys
 import textwrap
-import threading
 
 import numpy as np
 import psutil
@@ -22,7 +20,9 @@ unsanitized = pytest.mark.skipif(
 
 
 def python(script, *arguments):
-    command = [sys.executable, "-c", textwrap.dedent(script), *map(str, arguments)]
+    # A background job inherits an ignored SIGINT.
+    start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    command = [sys.executable, "-c", start + textwrap.dedent(script), *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
@@ -125,15 +125,19 @@ def test_a_failed_allocation_is_a_memory_error():
 @linux_only
 @pytest.mark.parametrize("n_jobs", [1, 3])
 def test_an_interrupt_leaves_the_interpreter_usable(backend, n_jobs):
-    sequences = np.random.default_rng(0).integers(0, 8, (20, 2000)).tolist()
-    before = threading.active_count()
-    timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
-    with pytest.raises(KeyboardInterrupt):
-        timer.start()
-        gspx.mine(sequences, 2, max_gap=30, backend=backend, n_jobs=n_jobs, timeout=100)
-    timer.join()
-    assert threading.active_count() == before
-    assert len(gspx.mine([[1, 2]], 1, backend=backend)) == 3
+    result = python(f"""
+        import os, threading, gspx, numpy as np
+        sequences = np.random.default_rng(0).integers(0, 8, (20, 2000)).tolist()
+        gspx.mine([[1, 2]], 1)
+        timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
+        try:
+            timer.start()
+            gspx.mine(sequences, 2, max_gap=30, backend="{backend}", n_jobs={n_jobs})
+        except KeyboardInterrupt:
+            timer.join()
+            print(threading.active_count(), len(gspx.mine([[1, 2]], 1, backend="{backend}")))
+    """)
+    assert result.stdout == "1 3\n", result.stderr
 
 
 @linux_only

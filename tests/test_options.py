@@ -65,6 +65,7 @@ def test_shares_round_up_exactly_and_count_empty_sequences(min_support, count):
         ({"memory_limit": "lots"}, "memory_limit"),
         ({"closed": "no"}, "True or False"),
         ({"include": [["a"]]}, "include"),
+        ({"starts_with": []}, "names no item"),
         ({"progress": "yes"}, "progress"),
         ({"min_support": None, "top_k": 3, "maximal": True}, "maximal needs min_support"),
     ],
@@ -141,6 +142,8 @@ def test_equal_times_merge_unless_kept_in_order():
         ([AB], [[1, None]], "missing"),
         ([AB], [[1.0, np.inf]], "infinite"),
         ([AB], [[1, 2**64]], "64 bits"),
+        ([AB], [[pd.Timestamp(5), dt.datetime(9999, 12, 31)]], "64 bits"),
+        ([AB], [np.array([0, 10**13], "M8[s]")], "years 1 to 9999"),
         ([AB], [[1, dt.date(2024, 1, 1)]], "all numbers"),
         ([AB], [[dt.datetime(2024, 1, 1), dt.datetime(2024, 1, 2, tzinfo=dt.UTC)]], "time zone"),
     ],
@@ -206,3 +209,23 @@ def test_a_share_from_a_division_gives_its_count_back():
     for total in (6, 7, 49):
         for count in range(1, total + 1):
             assert gspx.mine([[]] * total, count / total).settings["min_support"] == count
+
+
+def test_blank_parents_are_passed_over_and_repeated_children_keep_all():
+    parents = pd.Series(["X", "Y", np.nan, "", None, pd.NA], list("aabbcc"), object)
+    assert dict(gspx.Taxonomy(parents)) == {"a": {"X", "Y"}, "b": set(), "c": set()}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"exclude": "fone"}, "no item 'fone'"),
+        ({"ends_with": ["ink", "inc"]}, "no item 'inc'"),
+        ({"taxonomy": {"tea": "drink"}}, "no parent for any item"),
+        ({"max_gap": "1m"}, "less than the one day"),
+    ],
+)
+def test_likely_slips_get_a_warning(orders, options, message):
+    with pytest.warns(gspx.SlipWarning, match=message) as caught:
+        gspx.mine(orders, 50, **options)
+    assert len(caught) == 1

@@ -151,7 +151,9 @@ def test_a_result_is_a_collection():
     assert found.lengths.tolist() == [len(p.elements) for p in everything]
     assert all(p in found and p.elements in found for p in everything)
     assert [{"b", "a"}, "c"] in found
-    assert not any(p in found for p in (["c", "a"], ["z"], [], [[]], 3, everything[0]._replace(support=9)))
+    assert not any(
+        p in found for p in (["c", "a"], ["z"], "ac", [], [[]], 3, everything[0]._replace(support=9))
+    )
     assert everything[0] not in found[1:]
     assert found.support(["a", "c"]) == 2
     with pytest.raises(IndexError):
@@ -261,6 +263,9 @@ def test_whole_numbers_match_as_texts_or_as_integers():
         assert found.texts() == ["(1)", "(1) → (3)"]
         assert found.matches(new).sum() == gspx.count(new, found).sum() == len(found.occurrences(new)) == 4
     assert gspx.mine(numbers, 2, taxonomy={1: "9"}, include="9", max_items=1).texts() == ["(9)"]
+    assert gspx.mine(numbers, 2, taxonomy={1: "9"}, include=9, max_items=1).texts() == ["(9)"]
+    assert gspx.mine(texts, 2, exclude=np.array([1])).texts() == ["(3)"]
+    assert gspx.mine([[1.0]], 1).matches(texts).sum() == 2
     assert gspx.mine([[1, "1"]], 1, include="1", max_items=1).elements() == [(("1",),)]
 
 
@@ -269,3 +274,21 @@ def test_matching_defaults_to_the_mined_data(orders):
     assert found.matches().sum() == len(found.occurrences()) == found.supports.sum()
     with pytest.raises(gspx.InputError, match="pass the Database"):
         pickle.loads(pickle.dumps(found)).matches()
+
+
+def test_rules_and_contrasts_stand_for_their_patterns(orders):
+    rules = gspx.mine(orders, 10, max_gap="9d").rules().sort("lift")[:5]
+    supports = [rule.support for rule in rules]
+    assert (
+        gspx.count(orders, rules).tolist()
+        == gspx.count(orders, list(rules), max_gap="9d").tolist()
+        == supports
+    )
+    assert rules == rules[:] != rules[1:]
+    table = gspx.contrast(orders, min_support=10, max_gap="9d")[::3]
+    assert gspx.count(orders, table).tolist() == [sum(row.supports.values()) for row in table]
+
+
+def test_spmf_lines_keep_a_name_in_one_piece(tmp_path):
+    gspx.mine([["memory card"]], 1).write(tmp_path / "out.spmf")
+    assert (tmp_path / "out.spmf").read_text() == "memory_card -1 #SUP: 1\n"

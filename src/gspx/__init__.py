@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gspx.database import Database as Database
     from gspx.errors import InputError as InputError
     from gspx.errors import LimitError as LimitError
+    from gspx.errors import SlipWarning as SlipWarning
     from gspx.patterns import Patterns as Patterns
     from gspx.patterns import load as load
     from gspx.reading import read as read
@@ -27,6 +28,7 @@ _HOMES = {
     "Database": "database",
     "InputError": "errors",
     "LimitError": "errors",
+    "SlipWarning": "errors",
     "Taxonomy": "taxonomy",
     "read": "reading",
     "Pattern": "results.spelling",

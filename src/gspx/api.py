@@ -17,6 +17,7 @@ from gspx.patterns import Patterns
 from gspx.preparing import around, time_limits, with_ancestors
 from gspx.query import SupportLike
 from gspx.results.encoding import encode, encode_with_consequents
+from gspx.results.output import Table
 from gspx.results.table import PatternTable
 
 
@@ -53,12 +54,13 @@ def mine(
         memory_limit: bytes, or a size such as "2GB"; by default half of what is available.
         timeout: seconds, or a duration.
     """
-    plan = Plan.parse("mine", min_support, options)
-    return mine_by_plan(as_database(db), plan)
+    plan, db = Plan.parse("mine", min_support, options), as_database(db)
+    plan = plan.for_labels(db.labels)
+    plan.warn_of_slips(db)
+    return mine_by_plan(db, plan)
 
 
 def mine_by_plan(db: Database, plan: Plan) -> Patterns:
-    plan = plan.for_labels(db.labels)
     constraints, query, budget = plan.constraints, plan.query, plan.budget
     kind, limits = counter_type(plan.backend), time_limits(db, constraints)
 
@@ -128,6 +130,8 @@ def _unmined(
     function: str, db: Database, patterns: Iterable[Any], options: ConstraintOptions
 ) -> PatternTable:
     check_names(function, options, ConstraintOptions.__annotations__)
+    if isinstance(patterns, Table) and patterns.source is not None:
+        patterns = patterns.source
     if not isinstance(patterns, PatternTable):
         return PatternTable(*encode(patterns), len(db), Constraints.parse(options).for_labels(db.labels))
     merged: Any = patterns.constraints.options() | dict(options)

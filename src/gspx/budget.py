@@ -66,7 +66,7 @@ class Budget:
         if count > self.max_patterns:
             raise LimitError(
                 f"more than {self.max_patterns:,} patterns are frequent (max_patterns): "
-                "raise min_support or max_patterns, or set max_items, max_gap or top_k"
+                "raise min_support or max_patterns, or narrow the search with max_items or max_gap"
             )
 
     def hold(self, what: str, size: int) -> None:

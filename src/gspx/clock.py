@@ -15,7 +15,8 @@ from gspx.arrays import Int64s
 from gspx.errors import InputError
 
 MAX_TICK = 2**63 - 1
-_MAX_DECIMALS = 330  # past the smallest float
+_MAX_DECIMALS = 300  # 10 to this power is still a float
+_FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799  # of the years 1 and 9999
 _UNITS = {0: "s", 3: "ms", 6: "us", 9: "ns"}
 _EPOCH = dt.datetime(1970, 1, 1)
 _MICROSECOND = dt.timedelta(microseconds=1)
@@ -45,6 +46,12 @@ class Clock:
         """The length of a tick: in seconds if the clock takes durations."""
         return Fraction(86400) if self.kind == "date" else Fraction(1, 10**self.decimals)
 
+    def check_range(self, ticks: Int64s) -> None:
+        if self.takes_durations and len(ticks):
+            first, last = (int(tick) * self.tick for tick in (ticks.min(), ticks.max()))
+            if first < _FIRST_SECOND or last >= _LAST_SECOND + 1:
+                raise InputError("a time lies outside the years 1 to 9999: check its unit")
+
     def values(self, ticks: Int64s) -> NDArray[Any]:
         """The times that `ticks` stand for."""
         if self.kind == "date":
@@ -60,7 +67,7 @@ def ticks_of(times: Sequence[Any] | NDArray[Any]) -> tuple[Int64s, Clock]:
         return _array_ticks(times)
     kinds = set(map(type, times))
     if kinds and all(issubclass(kind, dt.timedelta | np.timedelta64) for kind in kinds):
-        return _array_ticks(np.array([_native(time) for time in times], "m8"))
+        return _array_ticks(_in_one_unit(times, "m8"))
     if bool not in kinds and all(issubclass(kind, numbers.Integral) for kind in kinds):
         try:
             return np.array(times, np.int64), Clock("number")
@@ -149,8 +156,16 @@ def _calendar_ticks(times: Sequence[Any] | NDArray[Any], kinds: set[type]) -> tu
         epoch = _EPOCH.replace(tzinfo=dt.UTC if utc else None)
         ticks = np.fromiter(((time - epoch) // _MICROSECOND for time in times), np.int64, len(times))
         return ticks, Clock("datetime", 6, utc)
-    ticks, clock = _array_ticks(np.array([_native(time) for time in times], "M8"))
+    ticks, clock = _array_ticks(_in_one_unit(times, "M8"))
     return ticks, Clock(clock.kind, clock.decimals, utc)
+
+
+def _in_one_unit(times: Sequence[Any] | NDArray[Any], kind: str) -> NDArray[Any]:
+    natives = [_native(time) for time in times]
+    finest, seconds = np.array(natives, kind), np.array(natives, f"{kind}[s]")
+    if not np.array_equal(finest.astype(seconds.dtype), seconds, equal_nan=True):  # NumPy wraps around
+        raise InputError(f"a time does not fit in 64 bits as {finest.dtype}: use a coarser unit for all")
+    return finest
 
 
 def _native(time: Any) -> Any:

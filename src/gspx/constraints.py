@@ -148,7 +148,8 @@ def labels_like(
     if not names:
         return []
     typed, parents = typed_like(labels), set().union(*(taxonomy or {}).values())
-    retyped = [name if name in parents else typed(name) for name in names]
+    as_parent = typed_like(list(parents))
+    retyped = [as_parent(name) if as_parent(name) in parents else typed(name) for name in names]
     return retyped if len(set(retyped)) == len(names) else list(names)
 
 
@@ -214,7 +215,8 @@ def _ticks(name: str, limit: Limit | None, clock: Clock) -> int | None:
             if clock.kind == "position"
             else "the times are numbers"
         )
-        raise InputError(f"{name} is a duration ({limit}), but {times}: give a plain number")
+        other = "" if clock.kind == "position" else ", or if they are dates, set time_format (--time-format)"
+        raise InputError(f"{name} is a duration ({limit}), but {times}: give a plain number{other}")
     if clock.takes_durations and not limit.is_duration and limit.amount:
         raise InputError(f'{name} needs a unit with these times, such as "{limit}d" or "{limit}s"')
     # Differences are whole ticks, so rounding down changes neither `<=` nor `>`.

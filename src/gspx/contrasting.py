@@ -7,6 +7,7 @@ import numpy as np
 
 from gspx.api import mine_by_plan
 from gspx.arrays import Int64s, lengths_of, offsets_of
+from gspx.constraints import labels_like
 from gspx.database import Database, as_database
 from gspx.errors import InputError
 from gspx.labels import label_order
@@ -74,6 +75,7 @@ def contrast(
     """
     plan, db = Plan.parse("contrast", min_support, options), as_database(db)
     plan = plan.for_labels(db.labels)
+    plan.warn_of_slips(db)
     codes, names = _group_codes(db, groups)
     parts = [db.take(codes == code) for code in range(len(names))]
     trie, nodes, labels = _union([mine_by_plan(part, plan) for part in parts])
@@ -99,17 +101,26 @@ def contrast(
     for code, name in enumerate(typed_names(names)):
         columns[f"support_{name}"] = Numbers(supports[:, code])
         columns[f"share_{name}"] = Numbers(shares[:, code], ".1%")
-    return Contrast(columns, len(nodes))[np.lexsort((nodes, -totals, -ratios, raw))]
+    patterns = PatternTable(trie, nodes, labels, len(db), plan.constraints)
+    return Contrast(columns, len(nodes), patterns)[np.lexsort((nodes, -totals, -ratios, raw))]
 
 
 def _group_codes(db: Database, groups: Any) -> tuple[Int64s, list[Hashable]]:
     groups = db.groups if groups is None else groups
     if groups is None or isinstance(groups, str) or not isinstance(groups, Iterable):
         raise InputError("give groups: a label for each sequence, or read the data with group=COLUMN")
-    if hasattr(groups, "index") and hasattr(groups, "to_dict") and set(groups.index) >= set(db.ids):
-        groups = groups.to_dict()  # a pandas Series by id, whose order need not be ours
+    # A pandas Series goes by its index, unless that just numbers its rows.
+    if (
+        hasattr(groups, "to_dict")
+        and hasattr(groups, "index")
+        and list(groups.index) != [*range(len(groups.index))]
+    ):
+        if not groups.index.is_unique:
+            raise InputError("the index of groups repeats an id: give one label for each sequence")
+        groups = groups.to_dict()
     if isinstance(groups, Mapping):
-        groups = [groups.get(name) for name in db.ids]
+        by_id = dict(zip(labels_like(list(groups), db.ids, None), groups.values(), strict=True))
+        groups = [by_id.get(name) for name in db.ids]
     labels = groups.tolist() if isinstance(groups, np.ndarray) else list(groups)
     if len(labels) != len(db):
         raise InputError(f"there are {len(db):,} sequences but {len(labels):,} group labels")

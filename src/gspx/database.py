@@ -37,6 +37,8 @@ class Database:
         check_size(len(events.transaction_offsets) - 1, "transactions")
         check_size(len(events.sequence_offsets) - 1, "sequences")
         check_size(len(events.labels), "distinct items", MAX_ITEMS)
+        if events.times is not None:
+            events.clock.check_range(events.times)
         self._events = _sealed(_with_ties(events, ties))
 
     @classmethod

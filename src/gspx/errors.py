@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Bad data or options."""
 
 
+class SlipWarning(UserWarning):
+    """An option is valid, but does nothing with this data: a misspelt item, say."""
+
+
 class LimitError(RuntimeError):
     """`max_patterns`, `memory_limit` or `timeout` was reached.
 

@@ -10,14 +10,20 @@ from typing import Any
 _INTEGER = re.compile("0|-?[1-9][0-9]{0,30}")
 
 
+def is_whole(name: Hashable) -> bool:
+    if isinstance(name, float):
+        return name.is_integer()
+    return isinstance(name, numbers.Integral) and not isinstance(name, bool)
+
+
 def typed_like(labels: Sequence[Hashable]) -> Callable[[Hashable], Hashable]:
     """Gives whole numbers as the data has them: a CSV file has "7" where Parquet and SPMF have 7."""
     kinds = {int} if isinstance(labels, range) else set(map(type, labels))
     texts, numeric = kinds == {str}, bool(kinds) and kinds <= {int, float}
 
-    def typed(name: Hashable) -> Hashable:
-        if texts and type(name) is int:
-            return str(name)
+    def typed(name: Any) -> Hashable:
+        if texts and is_whole(name):
+            return str(int(name))
         return int(name) if numeric and type(name) is str and _INTEGER.fullmatch(name) else name
 
     return typed

@@ -3,13 +3,15 @@
 import contextlib
 import difflib
 import sys
+import warnings
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from gspx.budget import Budget
-from gspx.constraints import ConstraintOptions, Constraints, LimitLike
+from gspx.constraints import ConstraintOptions, Constraints, LimitLike, TimeLimits
 from gspx.counting import Backend
-from gspx.errors import InputError
+from gspx.database import Database
+from gspx.errors import InputError, SlipWarning
 from gspx.mining.levels import Progress
 from gspx.query import Query, QueryOptions, SupportLike
 from gspx.results.table import LevelStats
@@ -53,6 +55,28 @@ class Plan(NamedTuple):
         return self._replace(
             constraints=constraints, query=self.query.for_labels(labels, constraints.taxonomy)
         )
+
+    def warn_of_slips(self, db: Database) -> None:
+        """Options that are valid, but can hardly be what was meant."""
+        constraints, query, slips = self.constraints, self.query, []
+        named = constraints.exclude | query.include | query.starts_with | query.ends_with
+        if len(db.items) and (named or constraints.taxonomy):
+            above = constraints.taxonomy.ancestors(db.labels) if constraints.taxonomy else set()
+            slips += [
+                f"the data has no item {name!r}"
+                for name in sorted(named.difference(db.labels, above), key=repr)
+            ]
+            if constraints.taxonomy and not above:
+                slips.append("the taxonomy has no parent for any item of the data")
+        for name in TimeLimits._fields if db.clock.kind == "date" else ():
+            if (
+                (limit := getattr(constraints, name))
+                and limit.is_duration
+                and 0 < limit.amount < db.clock.tick
+            ):
+                slips.append(f"{name} is {limit}, less than the one day that these dates can tell apart")
+        for slip in slips:
+            warnings.warn(slip, SlipWarning, stacklevel=3)
 
     @contextlib.contextmanager
     def reporting(self) -> Iterator[Progress | None]:

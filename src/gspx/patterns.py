@@ -7,6 +7,7 @@ from gspx.atomic import StrPath
 from gspx.budget import Budget
 from gspx.database import Database, as_database
 from gspx.errors import InputError
+from gspx.readers.files import FileLike
 from gspx.results.occurrences import Occurrences, match_matrix, occurrences_of
 from gspx.results.rules import Rules, rules_of
 from gspx.results.spelling import spmf_lines
@@ -80,9 +81,8 @@ class Patterns(PatternTable):
 
     def dump(self, file: BinaryIO, format: str) -> None:
         if format == "spmf":
-            file.write(
-                "".join(line + "\n" for line in spmf_lines(self.trie, self.nodes, self.labels)).encode()
-            )
+            names = ["_".join(str(label).split(" ")) for label in self.labels]  # a space would part two items
+            file.write("".join(line + "\n" for line in spmf_lines(self.trie, self.nodes, names)).encode())
         elif format in ("json", "parquet"):
             from gspx.results import saving
 
@@ -91,7 +91,7 @@ class Patterns(PatternTable):
             super().dump(file, format)
 
 
-def load(path: StrPath) -> Patterns:
+def load(path: FileLike) -> Patterns:
     """Open a result that was written as JSON or Parquet."""
     from gspx.results import saving
 

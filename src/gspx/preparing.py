@@ -1,6 +1,7 @@
 """Rewrites a Database so that counting need not know of taxonomies and filters."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from gspx.arrays import Flags, Int32s, Int64s, blocks, lengths_of, offsets_of, t
 from gspx.budget import Budget
 from gspx.constraints import Constraints, TimeLimits
 from gspx.database import Database
+from gspx.labels import is_whole
 from gspx.query import Query
 from gspx.readers.events import Events, check_size
 from gspx.taxonomy import Taxonomy
@@ -17,23 +19,12 @@ def time_limits(db: Database, constraints: Constraints) -> TimeLimits:
     return constraints.in_ticks(db.clock if len(db.transaction_offsets) > 1 else None)
 
 
-def codes_of(labels: Sequence[Hashable], wanted: Iterable[Hashable]) -> Int64s:
+def codes_of(labels: Sequence[Hashable], wanted: Iterable[Any]) -> Int64s:
     """The code of each wanted label, or -1."""
-    if isinstance(labels, range):
-        return np.array(
-            [labels.index(x) if isinstance(x, int) and x in labels else -1 for x in map(_plain, wanted)],
-            np.int64,
-        )
+    if isinstance(labels, range):  # from 0, and perhaps too long to list
+        return np.array([int(x) if is_whole(x) and int(x) in labels else -1 for x in wanted], np.int64)
     codes = dict(zip(labels, range(len(labels)), strict=True))
     return np.array([codes.get(label, -1) for label in wanted], np.int64)
-
-
-def _plain(label: Hashable) -> Hashable:
-    return (
-        int(label)
-        if isinstance(label, np.integer) or (isinstance(label, float) and label.is_integer())
-        else label
-    )
 
 
 def with_ancestors(db: Database, constraints: Constraints, budget: Budget) -> Database:

@@ -52,6 +52,9 @@ class Query:
         given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
         fields: dict[str, Any] = {name: positive(name, given[name]) for name in _SIZES if name in given}
         fields |= {name: item_set(name, given.get(name)) for name in _FILTERS}
+        for name in ("starts_with", "ends_with"):
+            if name in given and not fields[name]:
+                raise InputError(f"{name} names no item, so no pattern can pass: give one, or None")
         for name in ("closed", "maximal"):
             if not isinstance(flag := given.get(name, False), bool | np.bool_):
                 raise InputError(f"{name} must be True or False, not {flag!r:.60}")

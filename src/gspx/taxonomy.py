@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias
 from gspx.errors import InputError
 from gspx.labels import typed_like
 from gspx.readers.files import FileLike
-from gspx.readers.nested import TRANSACTION_TYPES
+from gspx.readers.nested import TRANSACTION_TYPES, is_missing
 
 
 class Taxonomy(Mapping[Hashable, frozenset[Hashable]]):
@@ -20,10 +20,11 @@ class Taxonomy(Mapping[Hashable, frozenset[Hashable]]):
 
     def __init__(self, parents: Mapping[Any, Any]) -> None:
         try:
-            self._parents = {
-                child: frozenset(above if isinstance(above, TRANSACTION_TYPES) else [above]) - {None}
-                for child, above in parents.items()
-            }
+            self._parents: dict[Hashable, frozenset[Hashable]] = {}
+            for child, above in parents.items():  # a pandas Series may repeat a child
+                given = above if isinstance(above, TRANSACTION_TYPES) else [above]
+                named = (name for name in given if not is_missing(name) and name not in (None, ""))
+                self._parents[child] = self._parents.get(child, frozenset()).union(named)
             graphlib.TopologicalSorter(self._parents).prepare()
         except graphlib.CycleError as error:
             cycle = " → ".join(map(repr, reversed(error.args[1])))

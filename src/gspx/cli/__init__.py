@@ -4,6 +4,7 @@ They import NumPy and the rest only in `run`, so that `--help` is quick.
 """
 
 import argparse
+import functools
 import importlib
 import os
 import sys
@@ -12,7 +13,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from gspx import __version__
-from gspx.errors import InputError, LimitError
+from gspx.errors import InputError, LimitError, SlipWarning
 from gspx.text import printable
 
 _COMMANDS = {
@@ -50,8 +51,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = build_parser().parse_args(argv)
         with warnings.catch_warnings():
-            warnings.filterwarnings("default", module="gspx")
-            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            warnings.simplefilter("always", SlipWarning)
+            say_once = functools.cache(_say)
+            warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {message}")
             args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:

@@ -40,8 +40,10 @@ def counted(args: argparse.Namespace) -> tuple["Database", "Patterns"]:
     from gspx.cli.typed import Names
     from gspx.patterns import load
 
-    saved = load(args.patterns) if args.patterns else None
-    db, options = flags.load_with_options(args)
+    saved = None if args.patterns is None else load(args.patterns)
+    db, options = flags.load_with_options(
+        args, taxonomy=None if saved is None else saved.constraints.taxonomy
+    )
     names = Names(db.labels, options.get("taxonomy"))
     return db, evaluate(
         db, [names.pattern(text) for text in args.pattern] if saved is None else saved, **options

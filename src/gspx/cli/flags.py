@@ -1,13 +1,16 @@
 """The flags that mirror the options of `mine`."""
 
 import argparse
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from gspx.cli import source
+from gspx.errors import InputError
 
 if TYPE_CHECKING:
     from gspx.cli.typed import Names
     from gspx.database import Database
+    from gspx.taxonomy import Taxonomy
 
 _TIME_LIMITS = {
     "min_gap": "an element starts more than this after the one before it ends",
@@ -73,6 +76,12 @@ def add_mining(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--no-progress", action="store_true", help="show no progress on a terminal")
 
 
+def refuse_others(args: argparse.Namespace, known: Collection[str], reason: str) -> None:
+    for name in sorted(vars(args).keys() - known):
+        if getattr(args, name) != args.parser.get_default(name):
+            raise InputError(f"{flag(name)} {reason}")
+
+
 def plain_options(args: argparse.Namespace) -> dict[str, Any]:
     """The options that were given, but for those that name items."""
     given = {name: getattr(args, name, None) for name in (*_TIME_LIMITS, *_SIZES, *_OTHERS)}
@@ -103,11 +112,11 @@ def checked_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def load_with_options(
-    args: argparse.Namespace, group: str | None = None
+    args: argparse.Namespace, group: str | None = None, taxonomy: "Taxonomy | None" = None
 ) -> tuple["Database", dict[str, Any]]:
-    """The data, and the keyword arguments to mine or match it with."""
+    """The data, and the keyword arguments to mine or match it with. `taxonomy` may name more items."""
     from gspx.cli.typed import Names
 
     options = checked_options(args)
     db = source.load(args, group)
-    return db, options | item_options(args, Names(db.labels, options.get("taxonomy")))
+    return db, options | item_options(args, Names(db.labels, options.get("taxonomy", taxonomy)))

@@ -5,12 +5,11 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from gspx.cli import flags, output, source
-from gspx.errors import InputError
 
 if TYPE_CHECKING:
     from gspx.patterns import Patterns
 
-SAVED_HINT = "Without --min-support and --top-k, FILE is a result that gspx mine saved."
+SAVED_HINT = "FILE is data, or a result that gspx mine saved as JSON or Parquet."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,18 +37,19 @@ def run(args: argparse.Namespace) -> None:
 
 
 def mined_or_saved(args: argparse.Namespace, own_flags: Collection[str]) -> "Patterns":
-    """FILE is a saved result if no flag is given but the command's own."""
+    """FILE is data, or a saved result, which takes no flags but the command's own."""
     from gspx.api import mine
     from gspx.patterns import load
+    from gspx.readers.files import open_file
+    from gspx.results.saving import is_saved
 
-    others = vars(args).keys() - {"file", "output", "no_progress", *own_flags}
-    if any(getattr(args, name) != args.parser.get_default(name) for name in others):
+    args.opened_file = file = open_file(args.file)
+    if not is_saved(file.data):
         db, options = flags.load_with_options(args)
         return mine(db, **options)
-    try:
-        return load(args.file)
-    except InputError as error:
-        raise InputError(f"{error}; to mine data, give --min-support or --top-k") from None
+    known = {"file", "opened_file", "output", "no_progress", *own_flags}
+    flags.refuse_others(args, known, "is for data, and FILE is a saved result")
+    return load(file)
 
 
 def summary(found: "Patterns") -> str:

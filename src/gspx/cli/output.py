@@ -48,11 +48,11 @@ def emit(args: argparse.Namespace, table: "Tabular[Any]", summary: str) -> None:
     if args.output:
         table.write(args.output, args.format)
     elif args.format != "table" and sys.stdout.isatty():
-        table.dump(buffer := io.BytesIO(), args.format)
+        table.dump_checked(buffer := io.BytesIO(), args.format)
         for line in buffer.getvalue().decode().split("\n")[:-1]:
             print("\t".join(map(printable, line.split("\t"))))
     else:
-        table.dump(sys.stdout.buffer, args.format)
+        table.dump_checked(sys.stdout.buffer, args.format)
         sys.stdout.buffer.flush()
     if sys.stderr.isatty():
         print(summary, file=sys.stderr)

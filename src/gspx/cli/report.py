@@ -38,7 +38,11 @@ def run(args: argparse.Namespace) -> None:
     if args.file != "-":
         options.setdefault("title", f"Patterns in {os.path.basename(args.file)}")
     check_options(**options)
-    found = _given(args) if args.pattern or args.patterns else mine.mined_or_saved(args, _OWN)
+    found = (
+        _given(args)
+        if args.pattern or args.patterns is not None
+        else mine.mined_or_saved(args, (*_OWN, "n_jobs"))
+    )
     found.report(args.output, n_jobs=args.n_jobs, **options)
     if sys.stderr.isatty():
         print(mine.summary(found), file=sys.stderr)
@@ -49,7 +53,5 @@ def _given(args: argparse.Namespace) -> "Patterns":
     counting = argparse.ArgumentParser()
     count.add_arguments(counting)
     known = vars(counting.parse_args(["-", "--patterns", "-"])).keys() | {*_OWN, "no_progress"}
-    for name in sorted(vars(args).keys() - known):
-        if getattr(args, name) != args.parser.get_default(name):
-            raise InputError(f"{flags.flag(name)} is for mining, so it cannot go with given patterns")
+    flags.refuse_others(args, known, "is for mining, so it cannot go with given patterns")
     return count.counted(argparse.Namespace(**{name: getattr(args, name, None) for name in known}))[1]

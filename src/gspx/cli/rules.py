@@ -4,7 +4,7 @@ import argparse
 
 from gspx.cli import flags, mine, output, source
 
-_FOR_SAVED = ("format", "min_confidence", "min_lift")
+_FOR_SAVED = ("format", "min_confidence", "min_lift", "sort")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-lift", metavar="NUMBER", default=0, help="above 1 is more often than in all sequences"
     )
+    parser.add_argument("--sort", choices=["confidence", "lift", "support"], default="confidence")
     flags.add_mining(parser)
     output.add_arguments(parser)
 
@@ -24,5 +25,5 @@ def run(args: argparse.Namespace) -> None:
     output.check(args, Rules)
     parse_bounds(args.min_confidence, args.min_lift)
     found = mine.mined_or_saved(args, _FOR_SAVED)
-    rules = found.rules(args.min_confidence, args.min_lift)
+    rules = found.rules(args.min_confidence, args.min_lift).sort(args.sort)
     output.emit(args, rules, f"{len(rules):,} rules from {len(found):,} patterns")

@@ -1,16 +1,25 @@
 """Items and patterns as people type them."""
 
-import csv
 import functools
 import re
 import warnings
 from collections.abc import Hashable, Sequence
 
-from gspx.errors import InputError
+from gspx.errors import InputError, SlipWarning
+from gspx.readers.coding import clean
 from gspx.taxonomy import Taxonomy
 
-# An arrow outside double quotes.
-_ARROW = re.compile(r'(?:→|->|=>)(?=(?:[^"]*"[^"]*")*[^"]*$)')
+# Quotes count only around a whole name, so that 12" pizza needs none.
+_QUOTED = r'"(?:[^"]|"")*"(?=\s*(?:[,)→]|[-=]>|$))'
+_ARROW = r"→|[-=]>"
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """At each separator that is not inside a quoted name."""
+    pattern = rf"(?:^|(?<=[,(→>]))\s*{_QUOTED}|({separator})"
+    cuts = [match.span() for match in re.finditer(pattern, text) if match[1]]
+    starts, stops = [0, *(stop for _, stop in cuts)], [*(start for start, _ in cuts), len(text)]
+    return [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
 
 
 class Names:
@@ -22,31 +31,30 @@ class Names:
     @functools.cached_property
     def _by_text(self) -> dict[str, Hashable]:
         above = self._taxonomy.typed_like(self._labels).ancestors(self._labels) if self._taxonomy else ()
-        return {str(label): label for label in (*above, *self._labels)}
+        labels = (*above, *self._labels)
+        return {clean(str(label)): label for label in labels} | {str(label): label for label in labels}
 
     def items(self, text: str) -> list[Hashable]:
-        """Items between commas. A name with a comma in it needs quotes only if the data lacks it."""
-        if text.strip() in self._by_text:
-            return [self._by_text[text.strip()]]
-        try:
-            parts = [part.strip() for part in next(csv.reader([text], skipinitialspace=True), [])]
-        except csv.Error:
-            parts = []
-        if not parts or not all(parts):
-            raise InputError(f"an item is missing in {text!r}")
-        found = []
+        """Items between commas. Parts that together spell a name of the data are that item."""
+        parts, found = _split(text, ","), []
         while parts:
-            count = next((n for n in range(len(parts), 1, -1) if ", ".join(parts[:n]) in self._by_text), 1)
-            name, parts = ", ".join(parts[:count]), parts[count:]
+            count = next(
+                (n for n in range(len(parts), 1, -1) if clean(",".join(parts[:n])) in self._by_text), 1
+            )
+            name, parts = clean(",".join(parts[:count])), parts[count:]
+            if not name:
+                raise InputError(f"an item is missing in {text!r}")
+            if name not in self._by_text and re.fullmatch(_QUOTED, name):
+                name = name[1:-1].replace('""', '"')
             if name not in self._by_text:
-                warnings.warn(f"the data has no item {name!r}", stacklevel=1)
+                warnings.warn(f"the data has no item {name!r}", SlipWarning, stacklevel=1)
             found.append(self._by_text.get(name, name))
         return found
 
     def pattern(self, text: str) -> list[list[Hashable]]:
         """Read "(a, b) → (c)" or "a, b -> c"."""
         elements = []
-        for part in [text] if text.strip() in self._by_text else _ARROW.split(text):
+        for part in [text] if text.strip() in self._by_text else _split(text, _ARROW):
             part = part.strip()
             if part not in self._by_text and part.startswith("(") and part.endswith(")"):
                 part = part[1:-1]

@@ -9,19 +9,20 @@ from gspx.arrays import Int64s, Ints, lengths_of, rows_of, take_rows
 from gspx.errors import InputError
 from gspx.labels import label_order
 from gspx.readers.nested import TRANSACTION_TYPES, from_nested
-from gspx.results.spelling import Pattern
 from gspx.trie import Trie
 
 
 def elements_of(pattern: Any) -> Iterator[Iterable[Hashable]]:
-    for element in pattern.elements if isinstance(pattern, Pattern) else pattern:
+    if isinstance(pattern, str | bytes):
+        raise TypeError("a pattern is a list")
+    for element in getattr(pattern, "elements", pattern):
         yield element if isinstance(element, TRANSACTION_TYPES) else [element]
 
 
 def encode(patterns: Iterable[Any]) -> tuple[Trie, Int64s, list[Hashable]]:
     """The trie of patterns given as nested lists, the node of each, and the labels of the trie's items."""
     if isinstance(patterns, Iterable) and not isinstance(patterns, str | bytes):
-        patterns = [pattern.elements if isinstance(pattern, Pattern) else pattern for pattern in patterns]
+        patterns = [getattr(pattern, "elements", pattern) for pattern in patterns]
     events = from_nested(patterns, what="pattern")
     return encode_flat(events.items, events.transaction_offsets, events.sequence_offsets, events.labels)
 

@@ -52,7 +52,7 @@ class Tabular(Sequence[Row], ABC):
         with replacing(path) as file:
             if format in ("csv", "tsv"):
                 file.write(codecs.BOM_UTF8)  # without it, Excel reads UTF-8 as the local code page
-            self.dump(file, format)
+            self.dump_checked(file, format)
 
     @classmethod
     def format_of(cls, path: StrPath, format: str | None) -> str:
@@ -64,6 +64,12 @@ class Tabular(Sequence[Row], ABC):
             )
             raise InputError(f"{problem}: use one of {', '.join(cls.formats)}")
         return chosen
+
+    def dump_checked(self, file: BinaryIO, format: str) -> None:
+        try:
+            self.dump(file, format)
+        except UnicodeEncodeError as error:
+            raise InputError(f"a name is not valid text, as it has {error.object[error.start]!r}") from None
 
     def dump(self, file: BinaryIO, format: str) -> None:
         """Write to a binary stream."""
@@ -116,10 +122,20 @@ class Tabular(Sequence[Row], ABC):
 
 
 class Table(Tabular[Row]):
-    """Rows over columns."""
+    """Rows over columns. If each row stands for a pattern, `source` has those, with their constraints."""
 
-    def __init__(self, columns: dict[str, Column], size: int) -> None:
-        self._columns, self._size = columns, size
+    def __init__(self, columns: dict[str, Column], size: int, source: Any = None) -> None:
+        self._columns, self._size, self.source = columns, size, source
+
+    def sort(self, by: str, descending: bool = True) -> Self:
+        """The rows in the order of a column of numbers; ties keep theirs."""
+        numbers = {name: c.values for name, c in self._columns.items() if isinstance(c, Numbers)}
+        if by not in numbers:
+            raise InputError(f"by must be one of {', '.join(numbers)}, not {by!r:.60}")
+        return self[np.argsort(-numbers[by] if descending else numbers[by], kind="stable")]
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, type(self)) else NotImplemented
 
     def columns(self) -> dict[str, Column]:
         return dict(self._columns)
@@ -147,7 +163,8 @@ class Table(Tabular[Row]):
         rows = (
             np.arange(*index.indices(len(self))) if isinstance(index, slice) else np.arange(len(self))[index]
         )
-        return type(self)({name: column.take(rows) for name, column in self._columns.items()}, len(rows))
+        columns = {name: column.take(rows) for name, column in self._columns.items()}
+        return type(self)(columns, len(rows), None if self.source is None else self.source[rows])
 
 
 def batches(columns: dict[str, Column], size: int) -> Iterator[tuple[int, dict[str, Column]]]:

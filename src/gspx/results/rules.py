@@ -86,7 +86,7 @@ def rules_of(found: PatternTable, min_confidence: float | str = 0, min_lift: flo
         "confidence": Numbers(confidence.take(rows), ".1%"),
         "lift": Numbers(lift.take(rows), ".2f"),
     }
-    return Rules(columns, len(rows))
+    return Rules(columns, len(rows), found[rows])
 
 
 def parse_bounds(min_confidence: float | str, min_lift: float | str) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""The JSON and Parquet files that hold a whole result. docs/results.md describes the format."""
+"""The JSON and Parquet files that hold a whole result. docs/output.md describes the format."""
 
 import datetime as dt
 import io
@@ -7,16 +7,15 @@ import math
 import uuid
 from collections.abc import Callable, Hashable
 from decimal import Decimal
-from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
 from gspx.arrays import offsets_of
-from gspx.atomic import StrPath
 from gspx.constraints import Constraints
 from gspx.errors import InputError
 from gspx.readers.events import Events
+from gspx.readers.files import FileLike, open_file
 from gspx.readers.flat import from_flat
 from gspx.readers.nested import from_nested
 from gspx.results.columns import Numbers, typed_names
@@ -57,7 +56,7 @@ def _encode(value: Any) -> Any:
     if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
         return value
     for name, (kind, encode, _) in _CODECS.items():
-        if isinstance(value, kind):
+        if isinstance(value, kind) and not getattr(value, "nanosecond", 0):
             return {name: encode(value)}
     raise InputError(f"cannot save an item of type {type(value).__name__}: use texts or numbers, or pickle")
 
@@ -98,11 +97,16 @@ def save(found: PatternTable, file: BinaryIO, format: str) -> None:
         file.write(b"}\n")
 
 
-def load(result: type[Result], path: StrPath) -> Result:
-    try:
-        content = Path(path).expanduser().read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+def is_saved(content: bytes) -> bool:
+    mark = json.dumps({"format": FORMAT})[:-1].encode()
+    if content.startswith(b"PAR1"):
+        return mark in content[-8 - int.from_bytes(content[-8:-4], "little") :]  # the footer
+    return FORMAT.encode() in content[:100]
+
+
+def load(result: type[Result], source: FileLike) -> Result:
+    file = open_file(source)
+    path, content = file.name, file.data
     try:
         with collector_paused():
             return _rebuild(result, *(_from_parquet if content.startswith(b"PAR1") else _from_json)(content))
