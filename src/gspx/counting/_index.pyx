@@ -37,7 +37,7 @@ cdef class Occurrences:
                     beat(pulse, 4096 * (data.n_events // data.n_positions))
 
     def allow_bitmaps(self, ranked, Py_ssize_t room):
-        """Set aside bitmaps for as many of the first items as fit in `room` bytes, and say how many that is."""
+        """Set aside bitmaps for as many of the first items as fit in `room` bytes. Gives their size."""
         count = min(len(ranked), room // self.bitmap_size)
         self.bitmaps, self.n_bitmaps = np.zeros((count, self.bitmap_size), np.uint8), 0
         self.row_of = rows = np.full(len(self.row_of), NEVER, np.int32)

@@ -58,7 +58,7 @@ cdef class Projector:
     cdef const int32_t[::1] prefixes  # node -> the node of its prefix, or -1
     cdef const int32_t[::1] steps     # node -> 2 * its last item, + 1 if that joins the last element
 
-    cdef const uint8_t** bitmaps  # by item: those of `occurrences` that this thread has seen, to spare the lock
+    cdef const uint8_t** bitmaps  # by item: those that this thread has asked for, to spare the lock
     cdef Frame* frames  # by pattern size
     cdef Py_ssize_t n_frames
     cdef const uint8_t** element  # the bitmaps of a last element's items

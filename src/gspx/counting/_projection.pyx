@@ -149,7 +149,7 @@ cdef int project(Projector self, Py_ssize_t size) except -1 nogil:
 
 cdef Py_ssize_t probe(Projector self, Frame* prefix, Py_ssize_t node, char* out) except -1 nogil:
     cdef bint joins = self.steps[node] & 1, gapped = self.data.gapped, windowed = self.data.windowed
-    cdef Matches* source = openings_of(self, prefix) if not joins and (gapped or windowed) else &prefix.matches
+    cdef Matches* source = &prefix.matches if joins or not (gapped or windowed) else openings_of(self, prefix)
     cdef const End* ends = <End*>source.data
     beat(self.pulse, source.size)
     if joins and not (gapped or windowed):

@@ -74,6 +74,9 @@ class CarryingCounter(CompiledCounter):
             supports = self.item_supports()
             events = len(db.items) * int(supports[self._codes[:-1] >= 0].sum()) // int(supports.sum())
             count = min(events, len(db.transaction_offsets)) // _BLOCK_POSITIONS
+            # Threads build them side by side, so each should get as many.
+            threads = max(1, min(self.budget.n_jobs, events // _BLOCK_POSITIONS))
+            count = threads * max(1, -(-count // threads))
             # Blocks add their pairs up in a table with a cell for each, which very many items rule out.
             if count > 1 and len(self._items) ** 2 < 32 * events:
                 return balanced_slices(lengths_of(db.sequence_offsets), count, at_least=1)

@@ -22,7 +22,7 @@ from gspx.trie import Trie
 Progress: TypeAlias = Callable[[LevelStats], object]
 
 # Work is reckoned in matches looked at. Below this, a second thread costs more than it saves.
-_LEAST_WORK = 1 << 18
+_LEAST_WORK = 1 << 17
 _BYTES_PER_CELL = 48  # of the arrays that merge and prune one candidate, for each row of sub-patterns
 
 
@@ -172,7 +172,9 @@ class LevelLoop:
         counter, n_jobs = self._counter, self._budget.n_jobs
         if counter.batch_size:
             return balanced_slices(work, n_jobs, 1 << 10, counter.batch_size)
-        return balanced_slices(work, 1 if n_jobs == 1 else 3 * n_jobs, _LEAST_WORK, at_most)
+        # Small batches end at about the same time on all threads, but each costs some turns with the GIL.
+        each = 8 if len(self.stats) == 1 else min(max(3, round(self.stats[-1].seconds / 0.002)), 24)
+        return balanced_slices(work, 1 if n_jobs == 1 else each * n_jobs, _LEAST_WORK, at_most)
 
     def _admit(self, n_new: int, rows: int) -> None:
         """Refuse to go on if the level that is being counted has outgrown a limit."""

@@ -53,34 +53,36 @@ def spell(trie: Trie, nodes: Ints, labels: Sequence[Hashable]) -> list[Elements]
 
 
 def spell_text(trie: Trie, nodes: Ints, labels: Sequence[Hashable]) -> list[str]:
-    texts: list[str] = np.add(
-        _joined(trie, nodes, [*map(str, labels)], "(", ", ", f"){ARROW}("), objects([")"])
-    ).tolist()
+    texts: list[str] = _joined(trie, nodes, [*map(str, labels)], "(", ", ", f"){ARROW}(", ")").tolist()
     return texts
 
 
 def spmf_lines(trie: Trie, nodes: Ints, labels: Sequence[Hashable]) -> list[str]:
     """Lines such as `1 2 -1 3 -1 #SUP: 2`."""
     supports, places = np.unique(trie.support[nodes], return_inverse=True)
-    endings = objects([f" -1 #SUP: {support}" for support in supports.tolist()])
-    names = [printable(str(label)) for label in labels]
-    lines: list[str] = np.add(_joined(trie, nodes, names, "", " ", " -1 "), endings[places]).tolist()
+    texts = _joined(trie, nodes, [printable(str(label)) for label in labels], "", " ", " -1 ", " -1 #SUP: ")
+    lines: list[str] = np.add(texts, objects([*map(str, supports.tolist())])[places]).tolist()
     return lines
 
 
 def _joined(
-    trie: Trie, nodes: Ints, names: list[str], start: str, in_element: str, between: str
+    trie: Trie, nodes: Ints, names: list[str], start: str, in_element: str, between: str, end: str
 ) -> NDArray[np.object_]:
-    """Texts without their endings, so that a longer pattern only ever adds to a shorter one."""
-    trie, nodes = _needed(trie, nodes)
-    steps = objects([separator + name for name in names for separator in (between, in_element)])
-    texts = np.empty(len(trie), object)
+    """Each text is that of its prefix, left open, plus one piece."""
+    pieces = [mark + name for mark in (between, in_element, start) for name in names]
+    opened, closed = objects(pieces), objects([piece + end for piece in pieces])
+    texts = np.empty(len(trie) + 1, object)
+    texts[-1] = ""
+
+    def extend(nodes: Ints, pieces: NDArray[np.object_]) -> Any:
+        prefix, step = trie.prefix.take(nodes), trie.step.take(nodes)
+        return texts.take(prefix) + pieces.take(np.where(prefix < 0, 2, step & 1) * len(names) + (step >> 1))
+
+    is_prefix = trie.with_prefixes(trie.prefix.take(nodes))
     for level in _level_blocks(trie):
-        if level.start < trie.starts[1]:
-            texts[level] = objects([start + names[step >> 1] for step in trie.step[level].tolist()])
-        else:
-            np.add(texts.take(trie.prefix[level]), steps.take(trie.step[level]), out=texts[level])
-    return texts.take(nodes)
+        prefixes = level.start + is_prefix[level].nonzero()[0]
+        texts[prefixes] = extend(prefixes, opened)
+    return np.concatenate([texts[:0], *(extend(nodes[part], closed) for part in blocks(0, len(nodes)))])
 
 
 def flatten(trie: Trie, nodes: Ints) -> tuple[Int32s, Int64s, Int64s]:
