@@ -172,9 +172,8 @@ class LevelLoop:
         counter, n_jobs = self._counter, self._budget.n_jobs
         if counter.batch_size:
             return balanced_slices(work, n_jobs, 1 << 10, counter.batch_size)
-        # Small batches end at about the same time on all threads, but each costs some turns with the GIL.
-        each = 8 if len(self.stats) == 1 else min(max(3, round(self.stats[-1].seconds / 0.002)), 24)
-        return balanced_slices(work, 1 if n_jobs == 1 else each * n_jobs, _LEAST_WORK, at_most)
+        # More batches would even the threads out better, but each reads the tables into the cache again.
+        return balanced_slices(work, 1 if n_jobs == 1 else 3 * n_jobs, _LEAST_WORK, at_most)
 
     def _admit(self, n_new: int, rows: int) -> None:
         """Refuse to go on if the level that is being counted has outgrown a limit."""
