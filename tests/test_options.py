@@ -130,7 +130,7 @@ def test_equal_times_merge_unless_kept_in_order():
     [
         ("abc", None, "not str"),
         (["abc"], None, "sequence 0 must be a list"),
-        ([AB, {"a", "b"}], None, "sequence 1 must be a list"),
+        ([AB, {"a"}], None, "sequence 1 must be a list"),
         ([AB, None], None, "sequence 1 must be a list"),
         ([[[["a"]]]], None, "hashable"),
         ([[{"a": 1}]], None, "hashable"),

@@ -187,7 +187,7 @@ def test_frames_have_one_schema(orders, mode):
     [
         [1, 2],
         [1, "1", 1.5, None, False],
-        [2**70, float("inf"), b"\xff", ("a", (1,)), frozenset("ab")],
+        [2**70, float("inf"), b"\xff", ("a", (1,)), frozenset([1, 2])],
         [dt.date(2024, 1, 1), dt.datetime(2024, 1, 1, tzinfo=dt.UTC), dt.timedelta(1), Decimal("1.10")],
         ["", "a\nb", "→", '"'],
     ],
