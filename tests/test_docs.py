@@ -60,5 +60,7 @@ def test_links(page):
 @pytest.mark.parametrize("path", WITH_DOCTESTS, ids=lambda path: path.name)
 def test_docstrings(path):
     name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+    if name.startswith("gspx.spark"):
+        pytest.importorskip("pyspark")
     result = doctest.testmod(importlib.import_module(name))
     assert result.attempted and not result.failed
