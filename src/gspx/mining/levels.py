@@ -127,6 +127,8 @@ class LevelLoop:
         )
         if not generator.n_merged:
             return level, 0, 0
+        if generator.n_merged > _LEAST_WORK // 4:
+            _keep_freed_memory(budget)
         counter.begin_level(trie)
         hopeless = level.support < threshold  # top_k has raised the threshold past them
         any_hopeless = bool(hopeless.any())
@@ -183,3 +185,9 @@ class LevelLoop:
         # The trie and the final order; the last level with its generator; this one in parts and joined.
         size = 32 * (len(trie) + n_new) + (4 * rows + 56) * n_last + 8 * (rows + 2) * n_new
         self._budget.hold("the patterns", size)
+
+
+def _keep_freed_memory(budget: Budget) -> None:
+    """glibc hands freed arrays back to the system, and faults them in again for the next batch, until it has
+    seen a larger one freed. This one is never touched, and saves about a tenth of the time."""
+    np.empty(budget.room(30 * MB, 1 / 16), np.uint8)
