@@ -92,9 +92,9 @@ class CarryingCounter(CompiledCounter):
         items = ranked(weights)
         # The store's memory is only taken as it is filled. Past this size, projecting again is about as fast.
         rooms = (
-            budget.room(max(64 * MB, 64 * size), 1 / 4),
+            budget.room(max(64 * MB, 64 * size), 1 / 8),
             0 if for_pairs else self._bitmap_room(size),
-            0 if for_pairs else budget.room(min(max(96 * MB, 160 * size), 4096 * size + MB // 4), 1 / 4),
+            0 if for_pairs else budget.room(min(max(96 * MB, 160 * size), 4096 * size + MB // 4), 1 / 8),
         )
 
         def make(worker: int, block: Block) -> int:

@@ -123,7 +123,7 @@ class LevelLoop:
         counter, trie, budget, threshold = self._counter, self.trie, self._budget, self._threshold
         start, n_shorter = trie.starts[-2], trie.starts[-2] - trie.starts[-3]
         self._generator = generator = Generator(
-            level, n_shorter, self._generator, self._contiguous, counter.baskets, budget.room(64 * MB, 1 / 8)
+            level, n_shorter, self._generator, self._contiguous, counter.baskets, budget.room(64 * MB, 1 / 16)
         )
         if not generator.n_merged:
             return level, 0, 0
@@ -157,7 +157,7 @@ class LevelLoop:
             # A candidate's cell weighs as much as a match or two. Parents without candidates cost nothing.
             cells = generator.fan * (len(level.subs) // 2 + 1)
             most_cells = max(
-                budget.room(16 * MB * budget.n_jobs, 1 / 8) // budget.n_jobs // _BYTES_PER_CELL, 1024
+                budget.room(16 * MB * budget.n_jobs, 1 / 16) // budget.n_jobs // _BYTES_PER_CELL, 1024
             )
             work = 2 * cells + np.where(cells, level.support, 0)
             slices = self._slices(work, int(most_cells * work.sum() / cells.sum()))
