@@ -31,7 +31,7 @@ def test_the_table(tmp_path):
     assert (
         gspx.count(LOG, found).tolist() == [row.support for row in found] == [HAS["a"].sum(), HAS["b"].sum()]
     )
-    names = ["pattern", "elements", "support", "with", "without", "effect", "p_value", "exact"]
+    names = ["pattern", "elements", "support", "with", "without", "effect", "p_value", "exact", "low", "high"]
     assert list(found.to_pandas()) == names
     assert predictors(LOG, NUMBER, holdout=0).to_polars().columns == [n for n in names if n != "p_value"]
     assert pickle.loads(pickle.dumps(found)) == found

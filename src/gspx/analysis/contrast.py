@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gspx._util.arrays import Floats, Int32s, Int64s, blocks
+from gspx.analysis.answers import AnswerTable
 from gspx.analysis.significance import CELLS_AT_ONCE, ExactTest, corrected
 from gspx.model.measure import Measure
 from gspx.model.patterns import PatternSet
 from gspx.options.plan import Plan
 from gspx.results.table import PatternTable
 from gspx.tables.columns import Columns, Labels, Numbers, typed_names
+from gspx.tables.figures import PValues
 from gspx.tables.spelling import Elements
-from gspx.tables.tabular import Table
 
 # Patterns that their choice alone would explain away get one part in this many of the chance of error.
 _RESERVE = 20
@@ -28,11 +29,20 @@ class Difference(NamedTuple):
     supports: dict[Hashable, int]
 
 
-class Contrast(Table[Difference]):
+class ContrastTable(AnswerTable[Difference]):
     """By rising p-value."""
 
     groups: tuple[Hashable, ...]
     n_tested: int  # patterns, also those that `top_k` or a slice left out
+    sizes: tuple[int, ...]  # of the groups
+    codes: Int64s | None = None  # for each sequence of `db`, the number of its group
+    of_sequences = ("db", "codes")
+
+    def shares(self) -> Floats:
+        """A row for each pattern, and a column for each group."""
+        supports = np.array([list(row.supports.values()) for row in self], float)
+        shares: Floats = supports.reshape(len(self), len(self.groups)) / self.sizes
+        return shares
 
     def shown(self) -> list[str]:
         per_group = [f"{what}_{name}" for name in typed_names(self.groups) for what in ("support", "share")]
@@ -50,7 +60,9 @@ class Groups(NamedTuple):
     thresholds: Int64s  # the support in each that was enough for a pattern to be compared
 
 
-def compare(patterns: PatternSet, supports: Int32s, groups: Groups, n_items: int, plan: Plan) -> Contrast:
+def compare(
+    patterns: PatternSet, supports: Int32s, groups: Groups, n_items: int, plan: Plan
+) -> tuple[PatternTable, Columns]:
     """`supports` has a row for each pattern and a column for each group. The data has `n_items` items."""
     names, sizes, thresholds = groups
     n, totals = int(sizes.sum()), supports.sum(axis=1, dtype=np.int64)
@@ -70,15 +82,13 @@ def compare(patterns: PatternSet, supports: Int32s, groups: Groups, n_items: int
     columns: Columns = {
         "group": Labels(top[rows], names),
         "ratio": Numbers(ratios[rows], ".2f"),
-        "p_value": Numbers(p_values[rows], ".2g"),
+        "p_value": PValues(p_values[rows]),
     }
     for code, name in enumerate(typed_names(names)):
         plan.budget.check()
         columns[f"support_{name}"] = Numbers(counts := supports[rows, code].astype(np.int64))
         columns[f"share_{name}"] = Numbers(counts / sizes[code], ".1%")
-    table = Contrast.of_patterns(PatternTable(patterns.take(rows), Measure(n), plan.constraints), columns)
-    table.groups, table.n_tested = tuple(names), len(patterns)
-    return table
+    return PatternTable(patterns.take(rows), Measure(n), plan.constraints), columns
 
 
 def _log_family(patterns: PatternSet, n_items: int, max_items: int | None) -> Floats:

@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gspx.analysis.answers import AnswerTable
 from gspx.analysis.gaps import each_element, step_spreads
 from gspx.data.database import Database
 from gspx.options.budget import Budget
 from gspx.results.table import PatternTable
-from gspx.tables.columns import Numbers, PatternTexts
+from gspx.tables.columns import Columns, Numbers, PatternTexts
 from gspx.tables.figures import Figures
 from gspx.tables.spelling import Elements
-from gspx.tables.tabular import Table
 
 
 class Stage(NamedTuple):
@@ -25,7 +25,7 @@ class Stage(NamedTuple):
     upper_quartile: Any
 
 
-class Funnel(Table[Stage]):
+class FunnelTable(AnswerTable[Stage]):
     """A row for each prefix of a pattern. The first has no conversion and no times."""
 
     row_type = Stage
@@ -34,7 +34,7 @@ class Funnel(Table[Stage]):
         return [name for name in super().shown() if name != "pattern"]
 
 
-def funnel_of(prefixes: PatternTable, db: Database, budget: Budget) -> Funnel:
+def stages(prefixes: PatternTable, db: Database, budget: Budget) -> Columns:
     """`prefixes` have one element, two elements and so on, and their supports in `db`."""
     supports, steps = prefixes.supports, prefixes.lengths
     before = np.append(supports[0], supports[:-1])
@@ -42,7 +42,7 @@ def funnel_of(prefixes: PatternTable, db: Database, budget: Budget) -> Funnel:
         conversions = np.where(steps > 1, supports / before, np.nan)
     departures = np.maximum(steps.cumsum() - 2, 0)  # each prefix's element before its last
     counted = prefixes.columns()
-    columns = {
+    return {
         "support": counted["support"],
         "share": counted["share"],
         "conversion": Figures(conversions, ".1%"),
@@ -51,4 +51,3 @@ def funnel_of(prefixes: PatternTable, db: Database, budget: Budget) -> Funnel:
         "step": Numbers(steps),
         "element": PatternTexts(each_element(prefixes.patterns.take([-1]))),
     }
-    return Funnel.of_patterns(prefixes, columns)

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from gspx._util.arrays import Flags, Int32s, Int64s, lengths_of
-from gspx.analysis.contrast import Contrast, Groups, compare
+from gspx.analysis.contrast import ContrastTable, Groups, compare
 from gspx.analysis.occurrences import earliest_matches
 from gspx.api.patterns import Patterns
 from gspx.api.running import LocalSource, run_search
@@ -32,6 +32,10 @@ MAX_GROUPS = 100
 COMMONEST = 1000  # patterns of each group, if there is no `min_support`
 
 _GROUP, _PATTERNS = "the sequences of a group", "the patterns of all groups"
+
+
+class Contrast(ContrastTable):
+    """The result of `contrast`."""
 
 
 def contrast(
@@ -80,7 +84,12 @@ def _contrast(db: Database, ids: Sequence[Hashable] | None, groups: Any, plan: P
     patterns, thresholds = _frequent_in_any(db, codes, len(names), plan)
     supports = _supports(db, codes, len(names), patterns, plan)
     n_items = len(db.labels) + len(Vocabulary(db.labels, plan.constraints.taxonomy).ancestors)
-    return compare(patterns, supports, Groups(names, np.bincount(codes), thresholds), n_items, plan)
+    sizes = np.bincount(codes)
+    rows, columns = compare(patterns, supports, Groups(names, sizes, thresholds), n_items, plan)
+    table = Contrast.of_patterns(rows, columns)
+    table.groups, table.sizes, table.n_tested = tuple(names), tuple(sizes.tolist()), len(patterns)
+    table.db, table.codes = db, codes
+    return table
 
 
 def _frequent_in_any(db: Database, codes: Int64s, n_groups: int, plan: Plan) -> tuple[PatternSet, Int64s]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from gspx.analysis.funnel import Funnel, funnel_of
+from gspx.analysis.funnel import FunnelTable, stages
 from gspx.api.mining import evaluate, given_patterns
 from gspx.data.database import Database, as_database
 from gspx.data.vocabulary import Vocabulary
@@ -15,6 +15,10 @@ from gspx.results.encoding import encode
 from gspx.results.table import PatternTable
 from gspx.tables.spelling import spell_one
 from gspx.tables.tabular import Tabular
+
+
+class Funnel(FunnelTable):
+    """The result of `funnel`."""
 
 
 def funnel(
@@ -46,4 +50,6 @@ def funnel(
     found = evaluate(db, PatternTable(prefixes, parsed.measure(db), parsed), n_jobs=n_jobs)
     vocabulary = Vocabulary(db.labels, found.constraints.taxonomy)
     warn_of_slips(found.constraints, frozenset(found.labels), vocabulary, db.clock)
-    return funnel_of(found, db, Budget(n_jobs))
+    table = Funnel.of_patterns(found, stages(found, db, Budget(n_jobs)))
+    table.db = db
+    return table

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from gspx.analysis.motifs import MotifTable
 from gspx.counting.extended import extended_sequences
 from gspx.counting.matcher import Matcher
 from gspx.data.database import Database, as_database
@@ -22,23 +23,10 @@ from gspx.results.encoding import encode
 from gspx.results.table import PatternTable
 from gspx.search.motifs.search import Found, passes
 from gspx.tables.columns import Numbers
-from gspx.tables.spelling import Elements
-from gspx.tables.tabular import Table
 
 
-class Motif(NamedTuple):
-    pattern: str
-    elements: Elements
-    uses: int  # no event is in two uses, of this or any other motif
-    support: int
-    bits: float
-
-
-class Motifs(Table[Motif]):
-    """Motifs, by falling bits."""
-
-    row_type = Motif
-    printed_rows = 20
+class Motifs(MotifTable):
+    """The result of `motifs`."""
 
 
 class MotifOptions(BudgetOptions, total=False):
@@ -118,4 +106,6 @@ def _table(db: Database, found: Sequence[Found], constraints: Constraints, budge
         "support": Numbers(patterns.supports),
         "bits": Numbers(np.array([motif.bits for motif in found], np.float64), ".0f"),
     }
-    return Motifs.of_patterns(PatternTable(patterns, constraints.measure(db), constraints), dict(columns))
+    table = Motifs.of_patterns(PatternTable(patterns, constraints.measure(db), constraints), dict(columns))
+    table.db = db
+    return table

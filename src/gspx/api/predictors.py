@@ -1,27 +1,20 @@
 """What leads to an outcome."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO, NamedTuple, Unpack
+from collections.abc import Iterable
+from typing import Any, Unpack
 
-import numpy as np
-
-from gspx._util.text import printable
-from gspx.analysis.predictors.outcomes import Question, adjust_columns, event_outcome, given_outcome
+from gspx.analysis.predictors.outcomes import adjust_columns, event_outcome, given_outcome
 from gspx.analysis.predictors.selection import Selection, select
+from gspx.analysis.predictors.table import PredictorTable
 from gspx.data.aligning import ids_of
 from gspx.data.database import Database, as_database
 from gspx.errors import InputError, LimitError
 from gspx.model.durations import LimitLike
-from gspx.model.measure import Measure
 from gspx.model.patterns import PatternSet
 from gspx.model.quantities import exact_share, parse_seed, positive
 from gspx.options.constraints import ConstraintOptions
 from gspx.options.plan import Backend, Plan, check_names
 from gspx.options.query import SupportLike
-from gspx.results.table import PatternTable
-from gspx.tables.columns import Columns, Numbers
-from gspx.tables.spelling import Elements
-from gspx.tables.tabular import Table
 
 
 class PredictorOptions(ConstraintOptions, total=False):
@@ -31,33 +24,8 @@ class PredictorOptions(ConstraintOptions, total=False):
     timeout: LimitLike | None
 
 
-class Predictor(NamedTuple):
-    elements: Elements
-    support: int
-    with_: float  # the column "with"
-    without: float
-    effect: float
-    exact: bool
-    p_value: float | None = None  # with holdout=0, there is none
-
-
-class Predictors(Table[Predictor]):
-    """In the order in which they were chosen. `meaning` says what `with` and `without` are."""
-
-    meaning: str
-
-    def __iter__(self) -> Iterator[Predictor]:
-        names = (field.rstrip("_") for field in Predictor._fields)
-        return (Predictor(*row) for row in self._rows(*(name for name in names if name in self._columns)))
-
-    def dump(self, file: BinaryIO, format: str) -> None:
-        if format == "table":
-            file.write(f"with, without: {printable(self.meaning)}\n".encode())
-        super().dump(file, format)
-
-    def __repr__(self) -> str:
-        title, _, rows = super().__repr__().partition(">")
-        return f"{title}, of {self.meaning}>{rows}"
+class Predictors(PredictorTable):
+    """The result of `predictors`."""
 
 
 def predictors(
@@ -87,7 +55,7 @@ def predictors(
         by then.
     min_support: a count, or a share, of the sequences that are not held out.
     holdout: the share of the sequences on which rows are tested and not chosen; `seed` picks them. Rows with
-        a p-value of 0.05 or more are dropped. With 0, all are kept, and have no p-values.
+        a p-value of 0.05 or more are dropped. With 0, all are kept, and have no p-values or intervals.
     adjust: what is known already: a column, a table, or a mapping from names to columns.
 
     The other options are those of `mine`. A `LimitError` has the rows found by then as its `partial`.
@@ -108,7 +76,7 @@ def predictors(
         selection = select(question, known, plan, share, int(seed))
     except LimitError as early:
         selection = Selection(PatternSet.empty(), [], str(early))
-    table = _table(selection, question, plan, tested=share > 0)
+    table = Predictors.of(selection, question, plan.constraints, tested=share > 0)
     if selection.limit:
         error = LimitError(selection.limit)
         error.partial = table
@@ -130,25 +98,3 @@ def parse_options(
         )
     parse_seed(seed)
     return Plan.parse("predictors", min_support, given), float(share)
-
-
-def _table(selection: Selection, question: Question, plan: Plan, tested: bool) -> Predictors:
-    def column(name: str, style: str, kind: type = float) -> Numbers:
-        return Numbers(np.array([getattr(row, name) for row in selection.rows], kind), style)
-
-    # Three digits of the outcome's spread, whatever its unit.
-    extent = np.ptp(question.outcome)
-    decimals = 3 - int(np.ceil(np.log10(np.std(question.outcome / extent)) + np.log10(extent)))
-    style = f".{max(decimals, 0)}f" if -9 < decimals < 9 else ".3g"
-    columns: Columns = {
-        "support": Numbers(selection.patterns.supports),
-        "with": column("with_", style),
-        "without": column("without", style),
-        "effect": column("effect", f"+{style}"),
-        **({"p_value": column("p_value", ".2g")} if tested else {}),
-        "exact": column("exact", "", bool),
-    }
-    patterns = PatternTable(selection.patterns, Measure(len(question.db)), plan.constraints)
-    table = Predictors.of_patterns(patterns, columns)
-    table.meaning = question.meaning
-    return table

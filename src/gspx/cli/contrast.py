@@ -19,8 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from gspx.analysis.contrast import Contrast
-    from gspx.api.contrasting import before_match, contrast
+    from gspx.api.contrasting import Contrast, before_match, contrast
     from gspx.api.mining import evaluate
     from gspx.cli.item_names import ItemNames
     from gspx.options.constraints import TimeLimits

@@ -16,8 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from gspx.analysis.funnel import Funnel
-    from gspx.api.funnels import funnel
+    from gspx.api.funnels import Funnel, funnel
     from gspx.cli.item_names import ItemNames
 
     output.check(args, Funnel)

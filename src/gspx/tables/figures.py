@@ -1,4 +1,4 @@
-"""Columns of numbers in which a row may have none."""
+"""Columns of numbers that are missing in some rows, or that print in a way of their own."""
 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
@@ -13,6 +13,8 @@ from gspx.tables.columns import Column, Numbers, Times
 
 if TYPE_CHECKING:
     import polars as pl
+
+_LEAST_P = 1e-290
 
 
 class Figures(Numbers):
@@ -30,6 +32,15 @@ class Figures(Numbers):
 
     def texts(self) -> list[str]:
         return self._filled(super().texts(), "")
+
+
+@dataclass(frozen=True)
+class PValues(Numbers):
+    style: str = ".2g"
+
+    def texts(self) -> list[str]:
+        """Floats run out soon after the least, and no p-value is 0."""
+        return list(np.where(self.values < _LEAST_P, f"<{_LEAST_P}", super().texts()).tolist())
 
 
 @dataclass(frozen=True, kw_only=True)

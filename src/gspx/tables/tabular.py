@@ -1,7 +1,6 @@
 """What every result table can do: indexing, sorting, printing, frames and files."""
 
 import codecs
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Self, TypeVar, overload
@@ -137,7 +136,8 @@ class Table(Tabular[Row]):
         return self._sorted(numbers[by], descending)
 
     def _take(self, rows: Ints) -> Self:
-        part = copy.copy(self)
+        part = object.__new__(type(self))  # a copy would lack what pickles leave out
+        vars(part).update(vars(self))
         part._columns = {name: column.take(rows) for name, column in self._columns.items()}
         part._size, part.source = len(rows), None if self.source is None else self.source._take(rows)
         return part

@@ -21,6 +21,10 @@ class Fit:
             if (part := self.new_part(column)) is not None:
                 self.add(part)
 
+    @property
+    def rank(self) -> int:
+        return len(self._basis)
+
     def new_part(self, column: NDArray[Any]) -> Floats | None:
         """What the columns so far leave of this one, if anything."""
         part = column.astype(float)

@@ -9,6 +9,7 @@ import numpy as np
 from gspx._util.arrays import Flags, Floats, Int64s, rows_of
 from gspx.analysis.predictors.exposure import Exposure
 from gspx.analysis.predictors.fitting import Fit, dot, sums_by
+from gspx.analysis.predictors.intervals import interval
 from gspx.analysis.predictors.outcomes import Question
 from gspx.analysis.predictors.permutation import p_value, strata_of
 from gspx.counting.extended import extended_sequences
@@ -52,6 +53,8 @@ class Row(NamedTuple):
     with_: float
     without: float
     effect: float
+    low: float
+    high: float
     p_value: float
     exact: bool
 
@@ -60,6 +63,7 @@ class Selection(NamedTuple):
     patterns: PatternSet  # with their supports in all sequences
     rows: list[Row]
     limit: str | None  # the message of one that ended the choice early
+    n_held_out: int = 0
 
 
 def select(question: Question, adjust: Floats, plan: Plan, holdout: float, seed: int) -> Selection:
@@ -92,7 +96,8 @@ def select(question: Question, adjust: Floats, plan: Plan, holdout: float, seed:
         table = PatternTable(patterns, Measure(len(db)), plan.constraints)
         exposure = Exposure(held_out, tested_on.outcome > 0, strata, table)
     rows = _test(choice, holders, tested_on, top_k if holdout else None, exposure)
-    return Selection(patterns.take(np.array([row.number for row in rows], int)), rows, choice.limit)
+    patterns = patterns.take(np.array([row.number for row in rows], int))
+    return Selection(patterns, rows, choice.limit, len(tested_on.outcome) if holdout else 0)
 
 
 def _held_out(outcome: Floats, share: float, seed: int, top_k: int) -> Flags:
@@ -166,7 +171,7 @@ def _test(
         holds = holders[number][sample.variants]
         if (part := fit.new_part(holds)) is None:
             continue
-        effect, chance = fit.coefficient(part), math.nan
+        effect, chance, ends = fit.coefficient(part), math.nan, (math.nan, math.nan)
         if n_tests:
             chance = max(p_value(fit, holds, sign), _LEAST_CHANCE)
             if exposure and sign < 0 and chance * n_tests < ALPHA:
@@ -174,8 +179,11 @@ def _test(
             chance *= n_tests
             if chance >= ALPHA or sign * effect <= 0:
                 continue
+            # Wide enough for all rows at once, or the test would let through just those that came out high.
+            ends = interval(fit, part, holds, ALPHA / n_tests)
+        effect, low, high = (value * float(scale[0]) for value in (effect, *ends))
         with_, without = (float(sample.outcome[side].mean()) for side in (holds, ~holds))
-        rows.append(Row(number, with_, without, effect * float(scale[0]), chance, found.exact))
+        rows.append(Row(number, with_, without, effect, low, high, chance, found.exact))
         if exposure:
             exposure.keep(number)
         fit.add(part)

@@ -1,0 +1,16 @@
+"""What the tables of motifs, predictors, contrasts and funnels have in common."""
+
+from typing import Any, ClassVar
+
+from gspx.data.database import Database
+from gspx.tables.tabular import Row, Table
+
+
+class AnswerTable(Table[Row]):
+    """A row for each pattern of `source`. It keeps its data, for reports to take examples from."""
+
+    db: Database | None = None
+    of_sequences: ClassVar[tuple[str, ...]] = ("db",)  # the attributes that pickles leave out
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in self.of_sequences}

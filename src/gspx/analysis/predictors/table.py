@@ -1,0 +1,87 @@
+"""The table of predictors."""
+
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple, Self
+
+import numpy as np
+
+from gspx._util.arrays import Floats
+from gspx._util.text import printable
+from gspx.analysis.answers import AnswerTable
+from gspx.analysis.predictors.outcomes import Question
+from gspx.analysis.predictors.selection import Selection
+from gspx.model.measure import Measure
+from gspx.options.constraints import Constraints
+from gspx.results.table import PatternTable
+from gspx.tables.columns import Columns, Numbers
+from gspx.tables.figures import PValues
+from gspx.tables.spelling import Elements
+
+_SHOWN = ("support", "with", "without", "effect", "low", "high", "p_value", "exact", "pattern")
+
+
+class Predictor(NamedTuple):
+    elements: Elements
+    support: int
+    with_: float  # the column "with"
+    without: float
+    effect: float
+    exact: bool
+    # With holdout=0, there is none of these.
+    p_value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class PredictorTable(AnswerTable[Predictor]):
+    """In the order in which they were chosen. `db` is what the search could see."""
+
+    meaning: str  # of `with` and `without`
+    is_share: bool  # whether the outcome is 0 or 1
+    n_held_out: int
+    outcome: Floats | None = None  # of each sequence of `db`
+    of_sequences = ("db", "outcome")
+
+    @classmethod
+    def of(cls, selection: Selection, question: Question, constraints: Constraints, tested: bool) -> Self:
+        def values(name: str, kind: type = float) -> Floats:
+            return np.array([getattr(row, name) for row in selection.rows], kind)
+
+        style = _style(question.outcome)
+        columns: Columns = {
+            "support": Numbers(selection.patterns.supports),
+            "with": Numbers(values("with_"), style),
+            "without": Numbers(values("without"), style),
+            "effect": Numbers(values("effect"), f"+{style}"),
+            **({"p_value": PValues(values("p_value"))} if tested else {}),
+            "exact": Numbers(values("exact", bool), ""),
+            **{end: Numbers(values(end), f"+{style}") for end in ("low", "high") if tested},
+        }
+        patterns = PatternTable(selection.patterns, Measure(len(question.db)), constraints)
+        table = cls.of_patterns(patterns, columns)
+        table.db, table.outcome, table.meaning = question.db, question.outcome, question.meaning
+        table.is_share, table.n_held_out = bool(np.isin(question.outcome, (0, 1)).all()), selection.n_held_out
+        return table
+
+    def shown(self) -> list[str]:
+        return [name for name in _SHOWN if name in self._columns]
+
+    def __iter__(self) -> Iterator[Predictor]:
+        names = (field.rstrip("_") for field in Predictor._fields)
+        return (Predictor(*row) for row in self._rows(*(name for name in names if name in self._columns)))
+
+    def dump(self, file: BinaryIO, format: str) -> None:
+        if format == "table":
+            file.write(f"with, without: {printable(self.meaning)}\n".encode())
+        super().dump(file, format)
+
+    def __repr__(self) -> str:
+        title, _, rows = super().__repr__().partition(">")
+        return f"{title}, of {self.meaning}>{rows}"
+
+
+def _style(outcome: Floats) -> str:
+    """Three digits of the outcome's spread, whatever its unit."""
+    extent = np.ptp(outcome)
+    decimals = 3 - int(np.ceil(np.log10(np.std(outcome / extent)) + np.log10(extent)))
+    return f".{max(decimals, 0)}f" if -9 < decimals < 9 else ".3g"
