@@ -33,7 +33,7 @@ def test_the_table(tmp_path):
     )
     names = ["pattern", "elements", "support", "with", "without", "effect", "p_value", "exact", "low", "high"]
     assert list(found.to_pandas()) == names
-    assert predictors(LOG, NUMBER, holdout=0).to_polars().columns == [n for n in names if n != "p_value"]
+    assert predictors(LOG, NUMBER, holdout=0).to_polars().columns == [*names[:6], "exact"]
     assert pickle.loads(pickle.dumps(found)) == found
     assert repr(found[1:]).startswith("<Predictors: 1, of the mean outcome>\nsupport")
     for format in found.formats:
