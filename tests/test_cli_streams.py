@@ -43,6 +43,8 @@ def test_tables_in_place_of_the_patterns(run, orders, tmp_path):
     found, flags = gspx.mine(orders, 25), ["--min-support", "25"]
     assert run("mine", *flags, "--gaps") == printed(found.gaps())
     assert run("mine", *flags, "--against-chance") == printed(found.against_chance())
+    clear = found.against_chance(significant=True)
+    assert clear and run("mine", *flags, "--against-chance", "--significant") == printed(clear)
     path, flags = tmp_path / "chance.parquet", ["--against-chance", "--shuffles", "3", "--seed", "7"]
     assert run("count", "-p", "phone -> charger", *flags, "-o", str(path))[0] == 0
     expected = gspx.evaluate(orders, [["phone", "charger"]]).against_chance(3, 7)
@@ -66,6 +68,7 @@ def test_a_support_out_of_reach(run):
         ("mine --min-support 5% --counting occurrences", "not a share"),
         ("mine --top-k 5 --sessions 30", "needs a unit"),
         ("mine --top-k 5 --first soon", "first must be"),
+        ("mine --top-k 5 --significant", "needs --against-chance"),
         ("mine --top-k 5 --seed 1", "needs --against-chance"),
         ("mine --top-k 5 --against-chance --shuffles 0", "shuffles must be"),
         ("mine --top-k 5 --against-chance --format spmf", "cannot write"),
@@ -90,3 +93,11 @@ def test_another_table_is_no_saved_result(run, orders, tmp_path, suffix):
     gspx.mine(orders, 25).rules().write(path := tmp_path / f"rules.{suffix}")
     code, _, err = run("count", "--patterns", str(path))
     assert code == 2 and "is a plain table" in err
+
+
+def test_a_contrast_needs_no_support(run, orders):
+    flags = ["--group", "account", "--having", "printer"]
+    db = orders.having("printer")
+    assert run("contrast", *flags) == printed(gspx.contrast(db))
+    expected = gspx.contrast(db, min_support=5, distinct=True)
+    assert expected and run("contrast", *flags, "--min-support", "5", "--distinct") == printed(expected)

@@ -178,6 +178,50 @@ def test_the_peak_is_within_the_memory_limit(shared, min_support, limit):
         tracemalloc.stop()
 
 
+def two_habits(seed):
+    """Amid noise, one group has "x" more often, and the other "p" before "q"."""
+    rng, groups = np.random.default_rng(seed), np.arange(2000) % 2
+    sequences = rng.choice(list("abcd"), (len(groups), 5)).tolist()
+    for sequence, group in zip(sequences, groups, strict=True):
+        sequence[4:4] = ["q", "p"] if rng.random() < 0.3 + 0.3 * group else ["p", "q"]
+        sequence[2:2] = ["x"] * int(rng.random() < 0.1 + 0.6 * group)
+    return sequences, groups
+
+
+@pytest.mark.parametrize("options", [{}, {"min_support": "5%", "max_items": 3, "distinct": True}], ids=str)
+@pytest.mark.parametrize("seed", range(3))
+def test_each_difference_is_one_distinct_row(seed, options):
+    first, second = gspx.contrast(*two_habits(seed), **options)
+    assert (first.elements, first.group) == ((("x",),), 1)
+    assert {"p", "q"} <= {item for (item,) in second.elements}
+
+
+def test_distinct_rows_are_rows_of_the_whole_table():
+    options = {"min_support": "5%", "max_items": 3}
+    (row,) = gspx.contrast(*two_habits(0), distinct=True, top_k=1, **options)
+    assert row == gspx.contrast(*two_habits(0), **options)[0]
+    with pytest.raises(gspx.InputError, match="distinct must"):
+        gspx.contrast(*two_habits(0), distinct="yes")
+
+
+def test_groups_that_do_not_differ_have_no_distinct_rows():
+    table = gspx.contrast(two_habits(0)[0], np.arange(2000) < 1000)
+    assert not table and "differ in none" in repr(table) and table.shares().shape == (0, 2)
+
+
+def test_the_group_that_lacks_a_pattern_is_named():
+    sequences = [["a"]] * 99 + [[]] + [["a"]] * 98 + [[]] * 2 + [["a"]] * 10 + [[]] * 90
+    (row,) = gspx.contrast(sequences, np.repeat(list("xyz"), 100))
+    assert (row.group, row.ratio) == ("z", pytest.approx(0.1 / 0.985))
+
+
+def test_p_values_too_small_for_a_float_keep_their_order_and_do_not_print_as_zero():
+    sequences = [["strong", "rare"]] * 1500 + [["strong"]] * 3500 + [["strong"]] * 10 + [[]] * 4990
+    table = gspx.contrast(sequences, np.arange(10_000) // 5000, 1, max_items=1)
+    assert [row.elements[0][0] for row in table] == ["strong", "rare"]
+    assert repr(table).count("<1e-290") == 2
+
+
 def test_printing_never_cuts_a_pattern():
     names = [f"a rather long name of an item, number {n}" for n in range(6)]
     table = gspx.contrast([names] * 30, [f"group {n}" for n in range(30)], 1, closed=True)

@@ -130,6 +130,41 @@ def test_expected_is_the_mean_over_all_orders(options):
     assert [row.excess for row in table] == sorted((row.excess for row in table), reverse=True)
 
 
+def test_a_shared_season_is_one_significant_row_and_a_taste_is_none():
+    filler = [f"other {n}" for n in range(8)]
+    db = [["melon", "peach", *filler]] * 40 + [["peach", "melon", *filler]] * 30
+    db += [["tea", "tea", *filler]] * 30
+    db += [["milk", "bread"]] * 60 + [["bread", "milk"]] * 50
+    found = gspx.mine(db, 20, min_items=2, max_gap=1, exclude=filler)
+    assert [(row.elements, row.support, row.backwards) for row in found.against_chance(significant=True)] == [
+        ((("melon",), ("peach",)), 40, 30),
+        ((("tea",), ("tea",)), 30, 30),
+    ]
+
+
+@pytest.mark.parametrize("runs", [5, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("n_items", "options"),
+    [(300, {"min_support": 3}), (300, {"top_k": 10}), (10, {"min_support": 20, "counting": "occurrences"})],
+    ids=str,
+)
+def test_no_order_is_significant_in_noise(n_items, options, runs):
+    count = 0
+    for seed in range(runs):
+        items = np.random.default_rng(seed).integers(n_items, size=9000)
+        db = gspx.Database.from_arrays(items, np.arange(9001), np.arange(0, 9001, 30))
+        found = gspx.mine(db, min_items=2, max_items=2, max_gap=1, n_jobs=1, **options)
+        assert found
+        count += len(found.against_chance(significant=True, n_jobs=1)) > 0
+    assert count <= runs // 20
+
+
+def test_backwards_is_the_support_of_the_opposite_order(orders):
+    table = gspx.mine(orders, 4, max_gap="90d").against_chance(1)
+    opposite = gspx.count(orders, [row.elements[::-1] for row in table], max_gap="90d")
+    assert [row.backwards for row in table] == opposite.tolist()
+
+
 def test_the_seed_alone_decides(orders):
     found = gspx.mine(orders, 8)
     assert found.against_chance(3, 1, n_jobs=1) == found.against_chance(3, 1) != found.against_chance(3, 2)

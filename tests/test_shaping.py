@@ -1,6 +1,7 @@
 """Each way to shape a Database against a few lines of pandas."""
 
 import datetime as dt
+import itertools
 from collections import Counter
 
 import pandas as pd
@@ -77,6 +78,40 @@ def test_variants(problem):
         (-count, len(elements)) for elements, count in expected.items()
     )
     assert variants.to_polars()["elements"].to_list() == [list(map(list, row.elements)) for row in variants]
+
+
+@settings(max_examples=40)
+@given(problems())
+def test_durations(problem):
+    db = problem.db
+    ends = db.sequence_offsets.tolist()
+    spans = [int(db.ticks[hi - 1] - db.ticks[lo]) if hi > lo else 0 for lo, hi in itertools.pairwise(ends)]
+    assert db.align(db.durations()).tolist() == spans
+    assert [row.duration for row in db.durations()] == sorted(spans, reverse=True)
+
+
+def test_a_variant_has_its_median_duration():
+    times = [[dt.date(2025, 1, 1), dt.date(2025, 1, 1 + days)] for days in (9, 1, 4, 2)]
+    db = gspx.Database.from_sequences([["a", "b"]] * 3 + [["b", "a"]], times)
+    assert db.variants().to_polars()["duration"].dt.total_days().to_list() == [4, 2]
+    assert "duration" not in db.untimed().variants().to_polars()
+
+
+def test_a_long_variant_is_cut_between_its_elements():
+    variants = gspx.Database.from_sequences([[f"step number {n}" for n in range(100)]]).variants()
+    assert repr(variants).endswith(") → ...") and ") → ...</td>" in variants._repr_html_()
+
+
+def test_having_keeps_whole_sequences_with_their_ids_and_groups(orders):
+    rows = [n for n, sequence in enumerate(orders) if {"ink", "mouse"} & frozenset().union(*sequence)]
+    part = orders.having(["ink", "mouse"])
+    assert list(part) == list(orders[rows])
+    assert (part.ids, part.groups) == (orders[rows].ids, orders[rows].groups)
+    assert part.source["shaping"] == "having ink or mouse"
+    with pytest.warns(gspx.SlipWarning, match="no item 'inc'"):
+        assert not len(orders.having("inc"))
+    with pytest.raises(gspx.InputError, match="having names no item"):
+        orders.having([])
 
 
 def test_variants_are_a_table_like_the_others(tmp_path):

@@ -42,6 +42,15 @@ def test_a_table_says_which_label_counts(examples, capsys):
     assert capsys.readouterr().out.startswith("with, without: the share that is 'member'\nsupport")
 
 
+@pytest.mark.parametrize("shaping", [[], ["--first", "2d", "--collapse", "--untimed"]], ids=str)
+def test_the_duration_is_that_of_the_whole_sequence(examples, orders, capsys, shaping):
+    flags = ["--sequence", "customer", "--time", "date", "--item", "product", "--having", "phone"]
+    flags += ["--duration", "--holdout", 0, *shaping]
+    found, db = rows(capsys, "predictors", examples / "orders.csv", *flags), orders.having("phone")
+    expected = gspx.predictors(db.first("2d").collapse() if shaping else db, orders.durations(), holdout=0)
+    assert found and found == expected.to_polars().to_dicts()
+
+
 def test_an_event(log, capsys):
     flags = ["--event", "a,b", "--observe", 1, "--holdout", 0, "--min-support", 5, "--max-items", 1]
     expected = gspx.predictors(log[1], event=["a", "b"], observe=1, holdout=0, min_support=5, max_items=1)
@@ -52,7 +61,7 @@ def test_an_event(log, capsys):
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        ([], "--outcome --event is required"),
+        ([], "--outcome --event --duration is required"),
         (["--outcome", "cost", "--observe", "1"], "observe needs event"),
         (["--outcome", "cost", "--holdout", "2"], "holdout must"),
         (["--outcome", "price"], "price"),

@@ -116,6 +116,28 @@ def test_a_harmful_and_a_protective_step_before_the_event_are_found(is_last):
     assert sorted((row.elements[0][0], row.effect > 0) for row in found) == [("check", False), ("slip", True)]
 
 
+@pytest.mark.parametrize("after", [[], ["close"]], ids=["last", "then closed"])
+def test_another_ending_is_no_finding(after):
+    rng = np.random.default_rng(0)
+    sequences = [rng.choice(list("abc"), length).tolist() for length in rng.integers(4, 9, 1000)]
+    for sequence in sequences:
+        sequence += [["approved"], ["declined", *after], []][rng.integers(3)]
+    assert not predictors(sequences, event="approved", max_items=2)
+
+
+@pytest.mark.parametrize("length", [1, 6])
+def test_a_step_that_rules_the_event_out_while_all_goes_on_is_found(length):
+    course = ["visit"] * length
+    sequences = [
+        ["vaccine", *course],
+        ["placebo", *course, "ill"],
+        ["placebo", *course],
+        ["none", *course, "ill"],
+    ]
+    (row, *_) = predictors(sequences * 100, event="ill", exclude=["placebo", "none"])
+    assert row.elements == (("vaccine",),) and row.effect < 0
+
+
 def test_the_step_just_before_the_event_is_found():
     sequences = [["view", "cart", "buy"], ["view"]] * 50
     assert [row.elements for row in predictors(sequences, event="buy")] == [(("cart",),)]

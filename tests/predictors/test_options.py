@@ -23,6 +23,26 @@ def patterns(found):
     return ["".join(item for element in row.elements for item in element) for row in found]
 
 
+@pytest.mark.parametrize("kind", [np.asarray, np.ndarray.tolist, list, pd.Series, pl.Series])
+def test_durations_are_seconds_that_print_as_durations(kind):
+    outcome = np.where(HAS["a"], 30, 120).astype("m8[m]").astype("m8[ms]")
+    found = predictors(LOG, kind(outcome))
+    assert [row[2:5] for row in found] == [pytest.approx((1800, 7200, -5400))]
+    assert "of the mean duration" in repr(found) and "30m       2h  -1h 30m" in repr(found)
+
+
+@pytest.mark.parametrize("kind", [np.asarray, np.ndarray.tolist, list, pd.Series])
+def test_a_missing_duration_is_refused(kind):
+    with pytest.raises(InputError, match="sequence 1 is missing"):
+        predictors([["a"], ["b"]], kind(np.array([5, "NaT"], "m8[s]")))
+
+
+def test_an_empty_table_says_what_it_means():
+    found = predictors(LOG, NUMBER, adjust=NUMBER)
+    assert repr(found).endswith("No pattern holds up on the 120 held-out sequences.")
+    assert "No pattern" not in repr(predictors(LOG, NUMBER)[:0])
+
+
 def test_the_table(tmp_path):
     found = predictors(LOG, NUMBER)
     assert patterns(found) == ["a", "b"]
@@ -152,8 +172,8 @@ def changed(value):
         ({"outcome": ["x", "y", "z", "x"] * 100}, "3 labels.*contrast"),
         ({"outcome": [2.5] * 400}, "constant"),
         ({"outcome": ["x"] * 400}, "constant"),
-        ({"outcome": [dt.timedelta(n) for n in range(400)]}, "numbers of days"),
-        ({"outcome": np.arange(400).astype("m8[s]")}, "numbers of days"),
+        ({"outcome": [dt.date.fromordinal(n + 1) for n in range(400)]}, "numbers of days"),
+        ({"outcome": np.arange(400).astype("M8[s]")}, "numbers of days"),
         ({"outcome": np.arange(400) == 3}, "too few sequences differ"),
         ({"db": LOG[:12], "outcome": NUMBER[:12]}, "too few to hold out 30%.*holdout=0"),
         ({"db": [], "outcome": []}, "no sequences"),

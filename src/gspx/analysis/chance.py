@@ -3,17 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from gspx._util.arrays import rows_of, take_rows
+from gspx._util.arrays import Floats, Int64s, rows_of, take_rows
 from gspx.analysis.occurrences import matcher_for
+from gspx.analysis.significance import ALPHA, corrected
+from gspx.counting.matcher import Matcher
 from gspx.data.database import Database
 from gspx.data.shaping import COLLAPSED, was_shaped
 from gspx.errors import InputError
 from gspx.model.events import Events
+from gspx.model.patterns import PatternSet
 from gspx.model.quantities import parse_seed, positive
 from gspx.options.budget import Budget
 from gspx.results.table import PatternTable
 from gspx.tables.columns import Columns, Numbers
+from gspx.tables.figures import PValues
 from gspx.tables.spelling import Elements
 from gspx.tables.tabular import Table
 
@@ -23,6 +28,8 @@ class Excess(NamedTuple):
     support: int
     expected: float  # the mean support in the shuffled data
     excess: float
+    backwards: int  # the support of its elements in the opposite order
+    p_value: float
 
 
 class AgainstChance(Table[Excess]):
@@ -37,7 +44,7 @@ def check_shuffles(shuffles: int = 1, seed: int = 0) -> None:
 
 
 def against_chance(
-    found: PatternTable, db: Database, shuffles: int, seed: int, budget: Budget
+    found: PatternTable, db: Database, shuffles: int, seed: int, significant: bool, budget: Budget
 ) -> AgainstChance:
     check_shuffles(shuffles, seed)
     if was_shaped(db.source, COLLAPSED):
@@ -50,12 +57,47 @@ def against_chance(
     totals = np.zeros_like(supports)
     for _ in range(shuffles if len(found) else 0):
         totals += matcher_for(found, shuffled(db, random), budget).supports()
+    # What shares a season, or a burst, beats the shuffles in both orders.
+    backwards = Matcher(db, _reversed(found.patterns), found.constraints, budget).supports()
     columns: Columns = {
         "support": Numbers(supports),
         "expected": Numbers(totals / shuffles, ".1f"),
         "excess": Numbers((supports * shuffles - totals) / shuffles, ".1f"),
+        "backwards": Numbers(backwards),
+        "p_value": PValues(_p_values(found, db, supports, totals, shuffles)),
     }
-    return AgainstChance.of_patterns(found, columns).sort("excess")
+    table = AgainstChance.of_patterns(found, columns).sort("excess")
+    if not significant:
+        return table
+    table = table[table.numbers("p_value") < ALPHA]
+    is_ahead = [row.support > row.backwards or row.elements == row.elements[::-1] for row in table]
+    return table[np.array(is_ahead, bool)]
+
+
+def _p_values(found: PatternTable, db: Database, supports: Int64s, totals: Int64s, shuffles: int) -> Floats:
+    """Were order chance, each match would as likely be in the data as in any one shuffle.
+
+    That takes supports to vary as Poisson's counts do. They vary less, so it errs on the safe side.
+    """
+
+    def chance_of(least: Int64s | int) -> Floats:
+        n_matches = supports + totals
+        tails: Floats = special.bdtrc(np.minimum(least - 1, n_matches), n_matches, 1 / (shuffles + 1))
+        return tails
+
+    least = found.query.get("min_support", 0)
+    if "top_k" in found.query and len(found):
+        least = int(found.supports.min())
+    n_steps = 2 * max(len(db.labels), len(found.labels), 1)  # each item opens an element, or joins one
+    return corrected(chance_of(supports), chance_of(least), found.sizes * np.log(n_steps) - np.log(2))
+
+
+def _reversed(patterns: PatternSet) -> PatternSet:
+    items, element_offsets, pattern_offsets = patterns.flat()
+    owners = rows_of(pattern_offsets)
+    order = pattern_offsets[owners] + pattern_offsets[owners + 1] - 1 - np.arange(len(owners))
+    places, offsets = take_rows(element_offsets, order)
+    return PatternSet.from_flat(items.take(places), offsets, pattern_offsets, patterns.labels)
 
 
 def shuffled(db: Database, random: np.random.Generator) -> Database:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gspx._util.arrays import Floats, Int32s, Int64s, blocks
+from gspx._util.arrays import Floats, Int32s, Int64s
 from gspx.analysis.answers import AnswerTable
-from gspx.analysis.significance import CELLS_AT_ONCE, ExactTest, corrected
+from gspx.analysis.significance import ExactTest, corrected
+from gspx.model.labels import codes_of
 from gspx.model.measure import Measure
 from gspx.model.patterns import PatternSet
 from gspx.options.plan import Plan
@@ -23,8 +24,8 @@ _RESERVE = 20
 
 class Difference(NamedTuple):
     elements: Elements
-    group: Hashable  # where the pattern's share is highest
-    ratio: float  # of that share to its share in all other groups together
+    group: Hashable  # that stands out; of two, the one with the higher share
+    ratio: float  # of its share to the share in all other groups together
     p_value: float
     supports: dict[Hashable, int]
 
@@ -38,11 +39,17 @@ class ContrastTable(AnswerTable[Difference]):
     codes: Int64s | None = None  # for each sequence of `db`, the number of its group
     of_sequences = ("db", "codes")
 
-    def shares(self) -> Floats:
+    def supports(self) -> Int64s:
         """A row for each pattern, and a column for each group."""
-        supports = np.array([list(row.supports.values()) for row in self], float)
-        shares: Floats = supports.reshape(len(self), len(self.groups)) / self.sizes
+        return np.column_stack([self.numbers(f"support_{name}") for name in typed_names(self.groups)])
+
+    def shares(self) -> Floats:
+        shares: Floats = self.supports() / self.sizes
         return shares
+
+    def group_codes(self) -> Int64s:
+        """The number of each row's `group`."""
+        return codes_of(self.groups, self._columns["group"].tolist())
 
     def shown(self) -> list[str]:
         per_group = [f"{what}_{name}" for name in typed_names(self.groups) for what in ("support", "share")]
@@ -66,17 +73,20 @@ def compare(
     """`supports` has a row for each pattern and a column for each group. The data has `n_items` items."""
     names, sizes, thresholds = groups
     n, totals = int(sizes.sum()), supports.sum(axis=1, dtype=np.int64)
-    top = np.empty(len(patterns), np.int64)
-    for part in blocks(0, len(patterns), CELLS_AT_ONCE // len(sizes)):
-        top[part] = (supports[part] / sizes).argmax(axis=1)
+    test = ExactTest(sizes, plan.budget.check)
+    top, log_chances = test.least_likely(supports)
+    if len(sizes) == 2:  # both are as unlikely
+        top = (supports / sizes).argmax(axis=1)
     inside = supports[np.arange(len(patterns)), top]
     with np.errstate(divide="ignore"):
         ratios = inside * (n - sizes[top]) / ((totals - inside) * sizes[top])
 
-    test = ExactTest(sizes, plan.budget.check)
     raw = test.p_values(supports)
-    p_values = corrected(test, raw, totals, thresholds, _log_family(patterns, n_items, plan.query.max_items))
-    rows = np.lexsort((patterns.nodes, -totals, -ratios, raw, p_values))[: plan.query.top_k]
+    of_choice = np.ones(len(raw))
+    of_choice[raw < 1] = test.chance_of_reaching(totals[raw < 1], thresholds)
+    p_values = corrected(raw, of_choice, _log_family(patterns, n_items, plan.query.max_items))
+    log_chances[raw > 0] = 0  # they order the rows whose p-values are too small for a float
+    rows = np.lexsort((patterns.nodes, -totals, -ratios, log_chances, raw, p_values))[: plan.query.top_k]
 
     plan.budget.memory.hold("the table", 16 * len(rows) * len(sizes))
     columns: Columns = {

@@ -11,6 +11,7 @@ from scipy import special
 
 from gspx._util.arrays import Floats, Int64s, Ints, blocks
 
+ALPHA = 0.05
 CELLS_AT_ONCE = 1 << 15
 
 
@@ -28,15 +29,22 @@ class ExactTest:
         and the p-value is multiplied by the number of groups that could have been.
         """
         n_groups, totals = len(self._sizes), supports.sum(axis=1, dtype=np.int64)
-        tested = np.zeros(len(totals), np.int64)
-        for part in blocks(0, len(totals) if n_groups > 2 else 0, CELLS_AT_ONCE // n_groups):
-            self._check()
-            tested[part] = self._log_chance(supports[part], totals[part, None], self._sizes).argmin(axis=1)
+        tested = self.least_likely(supports)[0] if n_groups > 2 else np.zeros(len(totals), np.int64)
         observed, found = supports[np.arange(len(totals)), tested], np.empty(len(totals))
         # Patterns of equal total share one distribution, which SciPy would work out again for each.
         for key, rows in self._alike((totals << 32) + self._sizes[tested]):
             found[rows] = self._fisher(observed[rows], key >> 32, key & 0xFFFFFFFF)
         return np.minimum(found * (n_groups if n_groups > 2 else 1), 1)
+
+    def least_likely(self, supports: Ints) -> tuple[Int64s, Floats]:
+        """For each row of supports: the group whose support is least likely, and the log of its chance."""
+        groups, chances = np.empty(len(supports), np.int64), np.empty(len(supports))
+        for part in blocks(0, len(supports), CELLS_AT_ONCE // len(self._sizes)):
+            self._check()
+            totals = supports[part].sum(axis=1, dtype=np.int64, keepdims=True)
+            each = self._log_chance(supports[part], totals, self._sizes)
+            groups[part], chances[part] = each.argmin(axis=1), each.min(axis=1)
+        return groups, chances
 
     def chance_of_reaching(self, totals: Int64s, thresholds: Int64s) -> Floats:
         """A lower bound on the chance that a pattern of each total reaches some group's threshold."""
@@ -99,18 +107,15 @@ def holm(p: Floats) -> Floats:
     return corrected
 
 
-def corrected(test: ExactTest, p: Floats, totals: Int64s, thresholds: Int64s, log_family: Floats) -> Floats:
-    """Correct for the number of patterns, and for their having been chosen by reaching a threshold.
+def corrected(p: Floats, of_choice: Floats, log_family: Floats) -> Floats:
+    """Correct for the number of patterns, and for their having been chosen, which has the chance `of_choice`.
 
-    A rare pattern is chosen only if its holders happen to crowd into one group, which is also what makes
-    its p-value small. So Holm's method gets the p-value given that the pattern was chosen. That would hide
-    even a stark difference in a pattern that barely reaches the threshold. Such a pattern keeps Bonferroni's
-    correction over all that could have been written down, whose logarithm is `log_family`.
+    A rare pattern reaches the least support only by the luck that also makes its p-value small. So Holm's
+    method gets the p-value given that the pattern was chosen. That would hide even a stark finding in a
+    pattern that barely reaches it. Such a pattern keeps Bonferroni's correction over all that could have
+    been written down, whose logarithm is `log_family`.
     """
-    given_choice = np.ones(len(p))
-    rows = (p < 1).nonzero()[0]
-    chances = test.chance_of_reaching(totals[rows], thresholds)
-    given_choice[rows] = np.divide(p[rows], chances, out=np.ones(len(rows)), where=p[rows] < chances)
+    given_choice = np.divide(p, of_choice, out=np.ones(len(p)), where=p < of_choice)
     with np.errstate(divide="ignore"):
         over_all = np.exp(np.minimum(np.log(p) + log_family, 0))
     found: Floats = np.minimum(holm(given_choice), over_all)

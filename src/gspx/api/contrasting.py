@@ -9,7 +9,9 @@ import numpy as np
 
 from gspx._util.arrays import Flags, Int32s, Int64s, lengths_of
 from gspx.analysis.contrast import ContrastTable, Groups, compare
+from gspx.analysis.distinct import distinct_rows
 from gspx.analysis.occurrences import earliest_matches
+from gspx.api.answers import Answer
 from gspx.api.patterns import Patterns
 from gspx.api.running import LocalSource, run_search
 from gspx.counting.matcher import Matcher
@@ -22,6 +24,7 @@ from gspx.model.events import Events
 from gspx.model.labels import codes_of, label_order
 from gspx.model.measure import Measure
 from gspx.model.patterns import PatternSet
+from gspx.model.quantities import positive
 from gspx.options.budget import Budget
 from gspx.options.plan import MiningOptions, Plan
 from gspx.options.query import SupportLike
@@ -30,11 +33,12 @@ from gspx.results.uniting import union, union_bytes
 
 MAX_GROUPS = 100
 COMMONEST = 1000  # patterns of each group, if there is no `min_support`
+DISTINCT_ROWS, DISTINCT_AMONG, DISTINCT_ITEMS = 20, 10_000, 3  # the defaults of a distinct contrast
 
 _GROUP, _PATTERNS = "the sequences of a group", "the patterns of all groups"
 
 
-class Contrast(ContrastTable):
+class Contrast(ContrastTable, Answer):
     """The result of `contrast`."""
 
 
@@ -42,6 +46,8 @@ def contrast(
     db: Database | Iterable[Any],
     groups: Iterable[Hashable] | Mapping[Any, Hashable] | None = None,
     min_support: SupportLike | None = None,
+    *,
+    distinct: bool | None = None,
     **options: Unpack[MiningOptions],
 ) -> Contrast:
     """Mine each group with the options of `mine`, and compare the groups on every pattern found in any.
@@ -50,21 +56,43 @@ def contrast(
     that the data was read with. A share in `min_support` is one of each group. `top_k` gives the first rows
     of the table; without `min_support`, each group's 1,000 commonest patterns are compared.
 
+    `distinct` keeps only the significant rows that no better row makes redundant, 20 unless `top_k` says
+    otherwise. Without `min_support`, they come from each group's 10,000 commonest patterns of up to 3 items,
+    or `max_items`. It is the default if neither `min_support` nor `top_k` is given.
+
     The p-value is that of Fisher's exact test, corrected for the number of groups and of patterns, and for
     the choice of those patterns by their support.
     """
-    plan, ids, db = Plan.parse("contrast", min_support, options), ids_of(db), as_database(db)
+    plan, most = parse_options(min_support, distinct, **options)
+    ids, db = ids_of(db), as_database(db)
     plan = plan.for_data(db.labels, db.clock)
     if plan.constraints.measure(db).counts_repeats:
         raise InputError('a contrast compares shares of sequences: leave out counting="occurrences"')
     try:
-        return _contrast(db, ids, groups, plan)
+        return _contrast(db, ids, groups, plan, most)
     except LimitError as error:
         message = str(error)
     # A new error, as the old one's traceback holds the tables. No row is settled before all are.
     failure = LimitError(message)
     failure.partial = Patterns(PatternSet.empty(), Measure(len(db)), plan.constraints)
     raise failure
+
+
+def parse_options(min_support: Any = None, distinct: Any = None, **options: Any) -> tuple[Plan, int | None]:
+    """The plan, and how many distinct rows to keep if not all."""
+    top_k = options.get("top_k")
+    if not isinstance(distinct, bool | np.bool_ | None):
+        raise InputError(f"distinct must be True or False, not {distinct!r:.60}")
+    given: Any = options
+    if not (min_support is None and top_k is None if distinct is None else distinct):
+        return Plan.parse("contrast", min_support, given), None
+    most = DISTINCT_ROWS if top_k is None else positive("top_k", top_k)
+    plan = Plan.parse("contrast", min_support, given | {"top_k": most})
+    query = dataclasses.replace(plan.query, top_k=None)
+    if min_support is None:
+        least = max(query.min_items or 0, query.min_elements or 0, len(query.include))
+        query = dataclasses.replace(query, max_items=query.max_items or max(DISTINCT_ITEMS, least))
+    return plan._replace(query=query), most
 
 
 def before_match(pattern: Patterns, db: Database) -> tuple[Database, Flags]:
@@ -78,10 +106,13 @@ def before_match(pattern: Patterns, db: Database) -> tuple[Database, Flags]:
     return Database(up_to(whole, stops), "order"), stops < db.sequence_offsets[1:]
 
 
-def _contrast(db: Database, ids: Sequence[Hashable] | None, groups: Any, plan: Plan) -> Contrast:
+def _contrast(
+    db: Database, ids: Sequence[Hashable] | None, groups: Any, plan: Plan, most: int | None
+) -> Contrast:
     plan.budget.memory.hold("the groups", 48 * len(db))
     codes, names = _group_codes(db, ids, groups)
-    patterns, thresholds = _frequent_in_any(db, codes, len(names), plan)
+    commonest = DISTINCT_AMONG if most else max(COMMONEST, plan.query.top_k or 0)
+    patterns, thresholds = _frequent_in_any(db, codes, len(names), plan, commonest)
     supports = _supports(db, codes, len(names), patterns, plan)
     n_items = len(db.labels) + len(Vocabulary(db.labels, plan.constraints.taxonomy).ancestors)
     sizes = np.bincount(codes)
@@ -89,13 +120,17 @@ def _contrast(db: Database, ids: Sequence[Hashable] | None, groups: Any, plan: P
     table = Contrast.of_patterns(rows, columns)
     table.groups, table.sizes, table.n_tested = tuple(names), tuple(sizes.tolist()), len(patterns)
     table.db, table.codes = db, codes
+    if most and not (table := table[distinct_rows(table, db, plan, most)]):
+        table.verdict = f"The groups differ in none of {table.n_tested:,} patterns by more than chance."
     return table
 
 
-def _frequent_in_any(db: Database, codes: Int64s, n_groups: int, plan: Plan) -> tuple[PatternSet, Int64s]:
+def _frequent_in_any(
+    db: Database, codes: Int64s, n_groups: int, plan: Plan, commonest: int
+) -> tuple[PatternSet, Int64s]:
     """And for each group, the support from which on all its patterns were taken."""
     query, budget = plan.query, plan.budget
-    most = None if query.min_support else max(COMMONEST, query.top_k or 0)
+    most = None if query.min_support else commonest
     plan = plan._replace(query=dataclasses.replace(query, top_k=most))
     patterns, thresholds = PatternSet.empty(), []
     for code in range(n_groups):

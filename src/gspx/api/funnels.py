@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from gspx.analysis.funnel import FunnelTable, stages
+from gspx.api.answers import Answer
 from gspx.api.mining import evaluate, given_patterns
 from gspx.data.database import Database, as_database
 from gspx.data.vocabulary import Vocabulary
@@ -17,7 +18,7 @@ from gspx.tables.spelling import spell_one
 from gspx.tables.tabular import Tabular
 
 
-class Funnel(FunnelTable):
+class Funnel(FunnelTable, Answer):
     """The result of `funnel`."""
 
 

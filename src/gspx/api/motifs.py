@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from gspx.analysis.motifs import MotifTable
+from gspx.api.answers import Answer
 from gspx.counting.extended import extended_sequences
 from gspx.counting.matcher import Matcher
 from gspx.data.database import Database, as_database
@@ -25,7 +26,7 @@ from gspx.search.motifs.search import Found, passes
 from gspx.tables.columns import Numbers
 
 
-class Motifs(MotifTable):
+class Motifs(MotifTable, Answer):
     """The result of `motifs`."""
 
 
@@ -84,7 +85,10 @@ def motifs(db: Database | Iterable[Any], **options: Unpack[MotifOptions]) -> Mot
                 if progress:
                     progress(stats)
             budget.memory.release("the events", "the motifs")
-            return _table(db, found, constraints, budget)
+            table = _table(db, found, constraints, budget)
+            if not table:
+                table.verdict = "Nothing recurs far more often than the items' frequencies explain."
+            return table
     except LimitError as error:
         cause = str(error).partition(": ")[0]  # the rest is advice for `mine`
     # A new error, as the old one's traceback holds the search and all its arrays.

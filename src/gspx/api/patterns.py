@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 from gspx._util.atomic import StrPath
-from gspx.analysis.chance import AgainstChance, against_chance
 from gspx.analysis.gaps import Gaps, gaps_of
 from gspx.analysis.occurrences import Occurrences, match_matrix, occurrences_of
 from gspx.analysis.rules import Rules, rules_of
@@ -19,6 +18,8 @@ from gspx.results.table import PatternTable
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from gspx.analysis.chance import AgainstChance
 
 
 class Patterns(PatternTable):
@@ -54,12 +55,18 @@ class Patterns(PatternTable):
         shuffles: int = 20,
         seed: int = 0,
         *,
+        significant: bool = False,
         db: Database | Iterable[Any] | None = None,
         n_jobs: int | None = None,
-    ) -> AgainstChance:
+    ) -> "AgainstChance":
         """The patterns by how far their support exceeds its mean when the transactions of each sequence are
-        shuffled and its times stay. It tells "A, then B" from "likes A and B"."""
-        return against_chance(self, self._data(db), shuffles, seed, Budget(n_jobs))
+        shuffled and its times stay. It tells "A, then B" from "likes A and B".
+
+        `significant` keeps the rows with a p-value below 0.05 that are commoner than their opposite order.
+        """
+        from gspx.analysis.chance import against_chance  # SciPy is slow to import
+
+        return against_chance(self, self._data(db), shuffles, seed, significant, Budget(n_jobs))
 
     def _data(self, db: Database | Iterable[Any] | None) -> Database:
         data = self.db if db is None else as_database(db)

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 from gspx.analysis.predictors.outcomes import adjust_columns, event_outcome, given_outcome
 from gspx.analysis.predictors.selection import Selection, select
 from gspx.analysis.predictors.table import PredictorTable
+from gspx.api.answers import Answer
 from gspx.data.aligning import ids_of
 from gspx.data.database import Database, as_database
 from gspx.errors import InputError, LimitError
@@ -24,7 +25,7 @@ class PredictorOptions(ConstraintOptions, total=False):
     timeout: LimitLike | None
 
 
-class Predictors(PredictorTable):
+class Predictors(PredictorTable, Answer):
     """The result of `predictors`."""
 
 
@@ -48,8 +49,8 @@ def predictors(
     >>> [(row.elements, round(row.effect)) for row in found]
     [((('a',), ('b',)), 5)]
 
-    outcome: a number, or one of two labels, for each sequence: in their order, or by their ids. By default it
-        is the `group` column that the data was read with.
+    outcome: a number, a duration or one of two labels for each sequence: in their order, by their ids, or
+        `db.durations()`. By default it is the `group` column that the data was read with.
     event: in place of an outcome, whether a sequence holds one of these items. Only what came before is seen.
     observe: with `event`, see only this much of each sequence, and leave out those that met it, or ended,
         by then.

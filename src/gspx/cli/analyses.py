@@ -22,23 +22,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--shuffles", metavar="N", type=int, help="for --against-chance (default: 20)")
     group.add_argument("--seed", metavar="N", type=int, help="for --against-chance (default: 0)")
+    group.add_argument(
+        "--significant", action="store_true", help="for --against-chance: only what chance does not explain"
+    )
 
 
 def check(args: argparse.Namespace) -> None:
     """These flags and the output, before any work is done."""
-    from gspx.analysis.chance import check_shuffles
     from gspx.api.patterns import Patterns
     from gspx.tables.tabular import Table
 
     if not args.against_chance:
-        flags.refuse_others(args, vars(args).keys() - _OF_CHANCE, "needs --against-chance")
-    check_shuffles(**_chance_options(args))
+        flags.refuse_others(args, vars(args).keys() - {*_OF_CHANCE, "significant"}, "needs --against-chance")
+    else:
+        from gspx.analysis.chance import check_shuffles
+
+        check_shuffles(**_chance_options(args))
     output.check(args, Table if args.gaps or args.against_chance else Patterns)
 
 
 def table_of(found: "Patterns", args: argparse.Namespace) -> "Tabular[Any]":
     if args.against_chance:
-        return found.against_chance(n_jobs=args.n_jobs, **_chance_options(args))
+        return found.against_chance(significant=args.significant, n_jobs=args.n_jobs, **_chance_options(args))
     return found.gaps(n_jobs=args.n_jobs) if args.gaps else found
 
 

@@ -1,7 +1,7 @@
 """The flags that mirror the options of `mine`."""
 
 import argparse
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
 
 from gspx.cli import source
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from gspx.cli.item_names import ItemNames
     from gspx.data.database import Database
     from gspx.data.taxonomy import Taxonomy
+
+Check = Callable[..., object]
 
 _TIME_LIMITS = {
     "min_gap": "an element starts more than this after the one before it ends",
@@ -81,14 +83,16 @@ def add_mining(parser: argparse.ArgumentParser) -> None:
     add_limits(parser)
 
 
-def add_limits(parser: argparse.ArgumentParser) -> None:
+def add_limits(parser: argparse.ArgumentParser, levels: bool = True) -> None:
+    """A search without `levels` lists no patterns and shows no progress."""
     flags = parser.add_argument_group("limits", "the command exits with 3 if one is reached")
-    flags.add_argument("--max-patterns", metavar="N", type=int, help="default: 10000000")
     flags.add_argument(
         "--memory-limit", metavar="SIZE", help="such as 2GB (default: half of what is available)"
     )
     flags.add_argument("--timeout", metavar="TIME", help="seconds, or a duration such as 5m")
-    flags.add_argument("--no-progress", action="store_true", help="show no progress on a terminal")
+    if levels:
+        flags.add_argument("--max-patterns", metavar="N", type=int, help="default: 10000000")
+        flags.add_argument("--no-progress", action="store_true", help="show no progress on a terminal")
 
 
 def refuse_others(args: argparse.Namespace, known: Collection[str], reason: str) -> None:
@@ -105,19 +109,23 @@ def plain_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def item_options(args: argparse.Namespace, names: "ItemNames") -> dict[str, Any]:
     return {
-        name: [item for text in texts for item in names.items(text)]
+        name: names.all_items(texts)
         for name in ("exclude", *_FILTERS)
         if (texts := getattr(args, name, None))
     }
 
 
-def checked_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The options that do not depend on the data's items."""
+def checked_options(args: argparse.Namespace, check: Check | None = None) -> dict[str, Any]:
+    """The options that do not depend on the data's items.
+
+    Bad ones are refused before a large file is read: by `check`, or as `mine` does if they include its own.
+    """
     from gspx.options.plan import Plan
 
     options = plain_options(args)
-    if hasattr(args, "min_support"):
-        # Bad options are refused before a large file is read.
+    if check:
+        check(**options)
+    elif hasattr(args, "min_support"):
         others: Any = {name: value for name, value in options.items() if name != "min_support"}
         Plan.parse("mine", args.min_support, others)
         options["progress"] = not args.no_progress
@@ -127,11 +135,14 @@ def checked_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def load_with_options(
-    args: argparse.Namespace, group: str | None = None, taxonomy: "Taxonomy | None" = None
+    args: argparse.Namespace,
+    group: str | None = None,
+    taxonomy: "Taxonomy | None" = None,
+    check: Check | None = None,
 ) -> tuple["Database", dict[str, Any]]:
     """The data, and the keyword arguments to mine or match it with. `taxonomy` may name more items."""
     from gspx.cli.item_names import ItemNames
 
-    options = checked_options(args)
+    options = checked_options(args, check)
     db = source.load(args, group)
     return db, options | item_options(args, ItemNames(db.labels, options.get("taxonomy", taxonomy)))

@@ -1,9 +1,13 @@
 """gspx funnel"""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from gspx.cli import flags, output, source
 from gspx.errors import warn
+
+if TYPE_CHECKING:
+    from gspx.api.funnels import Funnel
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,13 +20,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from gspx.api.funnels import Funnel, funnel
-    from gspx.cli.item_names import ItemNames
+    from gspx.api.funnels import Funnel
 
     output.check(args, Funnel)
+    table = answer(args)
+    output.emit(args, table, f"{len(table):,} steps in {table.source.n_sequences:,} sequences")
+
+
+def answer(args: argparse.Namespace) -> "Funnel":
+    from gspx.api.funnels import funnel
+    from gspx.cli.item_names import ItemNames
+
     db, options = flags.load_with_options(args)
     steps = ItemNames(db.labels, options.get("taxonomy")).pattern(args.steps)
     if len(steps) == 1 < len(steps[0]):
         warn("--steps is one step, whose items must come together: put -> between steps")
-    table = funnel(db, steps, **options)
-    output.emit(args, table, f"{len(table):,} steps in {len(db):,} sequences")
+    return funnel(db, steps, **options)

@@ -52,6 +52,10 @@ class ItemNames:
             found.append(self._by_text.get(name, name))
         return found
 
+    def all_items(self, texts: Sequence[str]) -> list[Hashable]:
+        """Of a flag that may be repeated."""
+        return [item for text in texts for item in self.items(text)]
+
     def pattern(self, text: str) -> list[list[Hashable]]:
         """Read "(a, b) → (c)" or "a, b -> c"."""
         elements = []

@@ -1,9 +1,12 @@
 """gspx motifs"""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gspx.cli import flags, output, source
+
+if TYPE_CHECKING:
+    from gspx.api.motifs import Motifs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,14 +25,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from gspx.api.motifs import MotifPlan, Motifs, motifs
-    from gspx.cli.item_names import ItemNames
+    from gspx.api.motifs import Motifs
 
     output.check(args, Motifs)
+    found = answer(args)
+    summary = f"{len(found):,} motifs in {found.source.n_sequences:,} sequences"
+    output.emit(args, found, found.verdict or summary)
+
+
+def answer(args: argparse.Namespace) -> "Motifs":
+    from gspx.api.motifs import MotifPlan, motifs
+    from gspx.cli.item_names import ItemNames
+
     options: Any = flags.plain_options(args)
     MotifPlan.parse(options)  # bad options are refused before a large file is read
     db = source.load(args)
     options |= flags.item_options(args, ItemNames(db.labels, None))
-    found = motifs(db, progress=not args.no_progress, **options)
-    hint = "" if found else "; nothing recurs far more often than the items' frequencies explain"
-    output.emit(args, found, f"{len(found):,} motifs in {len(db):,} sequences{hint}")
+    return motifs(db, progress=not args.no_progress, **options)

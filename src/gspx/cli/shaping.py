@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gspx.data.database import Database
 
-NAMES = frozenset({"before", "first", "sessions", "collapse", "untimed"})
+NAMES = frozenset({"having", "before", "first", "sessions", "collapse", "untimed"})
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags = parser.add_argument_group("shaping", "applied in this order")
+    flags.add_argument(
+        "--having", metavar="ITEM,...", action="append", help="keep the sequences that hold one of these"
+    )
     flags.add_argument(
         "--before", metavar="ITEM,...", action="append", help="end each sequence before the first of these"
     )
@@ -25,9 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def shaped(db: "Database", args: argparse.Namespace) -> "Database":
     from gspx.cli.item_names import ItemNames
 
+    names = ItemNames(db.labels)
+    if args.having:
+        db = db.having(names.all_items(args.having))
     if args.before:
-        names = ItemNames(db.labels)
-        db = db.before([item for text in args.before for item in names.items(text)])
+        db = db.before(names.all_items(args.before))
     if args.first is not None:
         db = db.first(args.first)
     if args.sessions is not None:

@@ -21,12 +21,13 @@ def ids_of(data: Any) -> Sequence[Hashable] | None:
 def align(values: Any, ids: Sequence[Hashable] | None, count: int, what: str = "value") -> NDArray[Any]:
     """One of `values` for each of `count` sequences.
 
-    A mapping goes by id. So does a pandas Series or frame, unless its index only numbers its rows and
-    lacks some id. All else goes by position.
+    A mapping and `db.durations()` go by id. So does a pandas Series or frame, unless its index only numbers
+    its rows and lacks some id. All else goes by position.
 
     >>> align({"b": 0, "a": 1, "z": 2}, ["a", "b"], 2).tolist()
     [1, 0]
     """
+    values = values.by_id() if hasattr(values, "by_id") else values
     if isinstance(values, str | bytes | Set) or not (
         isinstance(values, Iterable) or hasattr(values, "shape")
     ):

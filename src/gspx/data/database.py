@@ -23,7 +23,7 @@ from gspx.readers.nested import from_nested
 if TYPE_CHECKING:
     import polars as pl
 
-    from gspx.data.listing import Variants
+    from gspx.data.listing import Durations, Variants
 
 
 class Database:
@@ -182,6 +182,15 @@ class Database:
         """A value for each sequence, in this database's order: from a mapping or a pandas Series, by id."""
         return align(values, self.ids, len(self))
 
+    def having(self, items: Any) -> Self:
+        """Only the sequences that hold one of the items.
+
+        >>> Database.from_sequences([["a", "b"], ["c"], ["b"]]).having("b").ids
+        (0, 2)
+        """
+        flags, names = shaping.holders(self._events, items)
+        return type(self)(shaping.noted(self.take(flags)._events, f"having {names}"), "order")
+
     def before(self, items: Any) -> Self:
         """Each sequence up to, and without, its first transaction that holds one of the items.
 
@@ -219,6 +228,18 @@ class Database:
         from gspx.data.listing import variants_of
 
         return variants_of(self)
+
+    def durations(self) -> "Durations":
+        """The time from each sequence's first transaction to its last, longest first.
+
+        It can be the outcome of `predictors`, also in data that was shaped further, as it goes by id.
+
+        >>> list(Database.from_sequences([["a"], ["a", "b"]], times=[[3], [1, 5]]).durations())
+        [Duration(sequence=1, duration=4, length=2), Duration(sequence=0, duration=0, length=1)]
+        """
+        from gspx.data.listing import durations_of
+
+        return durations_of(self)
 
     def to_polars(self) -> "pl.DataFrame":
         """A row for each event: `sequence`, `time` (or else the position), `item`, and any `group`."""

@@ -19,19 +19,20 @@ from gspx.tables.spelling import objects
 COLLAPSED, SESSIONS = "collapsed", "sessions at pauses over"
 
 
+def holders(events: Events, items: Any) -> tuple[Flags, str]:
+    """Whether each sequence holds one of the items, and their names."""
+    codes, names = _codes("having", items, events)
+    hits = offsets_of(np.isin(events.items, codes))
+    return lengths_of(hits.take(events.transaction_offsets.take(events.sequence_offsets))) > 0, names
+
+
 def before(events: Events, items: Any) -> Events:
-    names = Vocabulary(events.labels).spell(sorted(item_set("before", items), key=repr))
-    if not names:
-        raise InputError("before names no item: give one, or a list of them")
-    codes = codes_of(events.labels, names)
-    for name, code in zip(names, codes.tolist(), strict=True):
-        if code < 0 and len(events.labels):
-            warn(f"the data has no item {name!r}")
+    codes, names = _codes("before", items, events)
     offsets, starts = events.transaction_offsets, events.sequence_offsets
     hits = np.append(np.isin(events.items, codes).nonzero()[0], len(events.items))
     first_hits = hits.take(hits.searchsorted(offsets.take(starts[:-1])))
     stops = np.minimum(offsets.searchsorted(first_hits, "right") - 1, starts[1:])
-    return _noted(up_to(events, stops), f"before {' or '.join(map(str, names))}")
+    return noted(up_to(events, stops), f"before {names}")
 
 
 def first(events: Events, length: LimitLike) -> Events:
@@ -39,7 +40,7 @@ def first(events: Events, length: LimitLike) -> Events:
     starts = events.sequence_offsets
     ticks = np.arange(starts[-1]) if events.times is None else events.times
     elapsed = _between(ticks.take(starts[:-1].repeat(lengths_of(starts))), ticks)
-    return _noted(only(events, elapsed <= most), f"first {text}")
+    return noted(only(events, elapsed <= most), f"first {text}")
 
 
 class SessionIds(Sequence[Hashable]):
@@ -77,7 +78,7 @@ def sessions(events: Events, pause: LimitLike) -> Events:
         ids=SessionIds(events.ids or range(len(counts)), owners, ranges(np.ones_like(counts), counts)),
         groups=None if groups is None else objects(groups).take(owners).tolist(),
     )
-    return _noted(split, f"{SESSIONS} {text}")
+    return noted(split, f"{SESSIONS} {text}")
 
 
 def collapse(events: Events) -> Events:
@@ -91,12 +92,12 @@ def collapse(events: Events) -> Events:
     kept = np.ones(len(offsets), bool)
     kept[alike] = lengths_of(differences.take(offsets_of(sizes))) > 0
     kept[events.sequence_offsets] = True
-    return _noted(only(events, kept[:-1]), COLLAPSED)
+    return noted(only(events, kept[:-1]), COLLAPSED)
 
 
 def untimed(events: Events) -> Events:
     clock = events.clock if events.times is None else Clock(replaces_times=True)
-    return _noted(dataclasses.replace(events, times=None, clock=clock), "untimed")
+    return noted(dataclasses.replace(events, times=None, clock=clock), "untimed")
 
 
 def was_shaped(source: Mapping[str, str], step: str) -> bool:
@@ -138,6 +139,18 @@ def only(events: Events, kept: Flags) -> Events:
     )
 
 
+def _codes(name: str, items: Any, events: Events) -> tuple[Int64s, str]:
+    """Of some items, and their text."""
+    names = Vocabulary(events.labels).spell(sorted(item_set(name, items), key=repr))
+    if not names:
+        raise InputError(f"{name} names no item: give one, or a list of them")
+    codes = codes_of(events.labels, names)
+    for label, code in zip(names, codes.tolist(), strict=True):
+        if code < 0 and len(events.labels):
+            warn(f"the data has no item {label!r}")
+    return codes, " or ".join(map(str, names))
+
+
 def _in_ticks(name: str, length: LimitLike, events: Events) -> tuple[np.uint64, str]:
     """A length of time, and its text."""
     if (limit := parse_limit(name, length)) is None:
@@ -152,7 +165,7 @@ def _between(earlier: Int64s, later: Int64s) -> Any:
     return (later - earlier).view(np.uint64)
 
 
-def _noted(events: Events, step: str) -> Events:
+def noted(events: Events, step: str) -> Events:
     """Summaries and reports say how the data was shaped."""
     steps = filter(None, [events.source.get("shaping"), step])
     return dataclasses.replace(events, source={**events.source, "shaping": ", ".join(steps)})

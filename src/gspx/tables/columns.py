@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gspx._util.arrays import Int64s, Ints, blocks, offsets_of, rows_of, take_rows
+from gspx._util.arrays import Int64s, Ints, blocks, lengths_of, offsets_of, rows_of, take_rows
 from gspx._util.text import ARROW
 from gspx.model.clock import Clock
 from gspx.model.patterns import PatternSet
@@ -151,7 +151,7 @@ class Times(Column):
 
 @dataclass(frozen=True)
 class Lists(Column):
-    """A list in each row; none is empty."""
+    """A list in each row."""
 
     values: Column
     offsets: Int64s
@@ -169,7 +169,10 @@ class Lists(Column):
         import polars as pl
 
         frame = pl.DataFrame({"row": rows_of(self.offsets), "values": self.values.to_polars()})
-        return frame.set_sorted("row").group_by("row", maintain_order=True).agg("values")["values"]
+        lists = frame.set_sorted("row").group_by("row", maintain_order=True).agg("values")["values"]
+        if (is_filled := lengths_of(self.offsets) > 0).all():
+            return lists
+        return pl.concat([frame["values"].clear().implode(), lists]).gather(is_filled.cumsum() * is_filled)
 
     def texts(self) -> list[str]:
         texts = self.values.texts()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _LEAST_P = 1e-290
+_MOST_SECONDS = 9e12  # that NumPy holds in microseconds
 
 
 class Figures(Numbers):
@@ -41,6 +42,25 @@ class PValues(Numbers):
     def texts(self) -> list[str]:
         """Floats run out soon after the least, and no p-value is 0."""
         return list(np.where(self.values < _LEAST_P, f"<{_LEAST_P}", super().texts()).tolist())
+
+
+class Seconds(Numbers):
+    """Numbers that print as durations. A `style` of "+" gives each its sign."""
+
+    def texts(self) -> list[str]:
+        return [seconds_text(seconds, self.style) for seconds in self.values.tolist()]
+
+
+def seconds_text(seconds: float, plus: str = "") -> str:
+    """
+    >>> seconds_text(-5400.0), seconds_text(86_399.999_999_999_9, "+")
+    ('-1h 30m', '+1d')
+    """
+    if abs(seconds) > _MOST_SECONDS:
+        return f"{seconds / 86400:{plus}.3g}d"
+    size = abs(seconds)
+    length = np.timedelta64(round(size * 1e9), "ns") if size < 1 else np.timedelta64(round(size * 1e6), "us")
+    return ("-" if seconds < 0 else plus) + duration_text(length)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ import html
 
 from gspx._util.text import printable
 from gspx.tables.columns import Columns, Numbers
+from gspx.tables.printing import shortened
 
 ROWS = 20
 _WIDEST = 500  # characters in a cell
@@ -30,5 +31,5 @@ def html_table(name: str, columns: Columns, size: int) -> str:
 
 
 def _escaped(text: str) -> str:
-    text = html.escape(printable(text if len(text) <= _WIDEST else f"{text[:_WIDEST]}…"))
+    text = html.escape(printable(shortened(text, _WIDEST)))
     return text.replace("$", "<span>$</span>")  # for the front ends that drop or ignore those classes

@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Iterator
 
-from gspx._util.text import encodable, printable
+from gspx._util.text import ARROW, encodable, printable
 from gspx.tables.columns import Column, Columns, Numbers, batches
 
 _WIDEST_CELL, _WIDEST_ROW = 100, 130  # in a preview, patterns aside
+_WIDEST_LAST = 400  # it pushes no other column out
 _PATTERN_COLUMNS = ("pattern", "rule")
 
 
@@ -31,12 +32,11 @@ def preview(title: str, columns: Columns, size: int) -> str:
     cells: list[list[str]] = []
     room = _WIDEST_ROW
     for place, (name, column) in enumerate(columns.items()):
-        texts = [encodable(text, encoding) for text in _printable([name, *column.texts()])]
-        is_last = place == len(columns) - 1
+        texts, is_last = _printable([name, *column.texts()]), place == len(columns) - 1
         if name not in _PATTERN_COLUMNS:
-            texts = [
-                text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 3]}..." for text in texts
-            ]
+            texts = [shortened(text, _WIDEST_LAST if is_last else _WIDEST_CELL) for text in texts]
+        texts = [encodable(text, encoding) for text in texts]
+        if name not in _PATTERN_COLUMNS:
             had_room, room = room >= 0, room - max(map(len, texts)) - 2
             if room < 0 and not is_last:
                 cells += [["..."] * len(texts)] * had_room
@@ -44,6 +44,18 @@ def preview(title: str, columns: Columns, size: int) -> str:
         cells.append(_padded(texts, column, max(map(len, texts)), is_last))
     header, *rows = map("  ".join, zip(*cells, strict=True))
     return "\n".join([f"<{title}: {size:,}>", header, *rows, *["..."] * (size > len(rows))])
+
+
+def shortened(text: str, width: int) -> str:
+    """After a whole element, if there is one.
+
+    >>> shortened("(first) → (second) → (third)", 24)
+    '(first) → (second) → ...'
+    """
+    if len(text) <= width:
+        return text
+    whole, arrow, rest = text[: width - 3].rpartition(ARROW)
+    return f"{whole + arrow or rest}..."
 
 
 def _printable(texts: list[str]) -> list[str]:

@@ -128,12 +128,16 @@ class Table(Tabular[Row]):
     def columns(self) -> Columns:
         return dict(self._columns)
 
+    def numbers(self, name: str) -> NDArray[Any]:
+        """Of a column of numbers."""
+        numbers = {name: c.values for name, c in self._columns.items() if isinstance(c, Numbers)}
+        if name not in numbers:
+            raise InputError(f"by must be one of {', '.join(numbers)}, not {name!r:.60}")
+        return numbers[name]
+
     def sort(self, by: str, descending: bool = True) -> Self:
         """The rows in the order of a column of numbers; ties keep theirs."""
-        numbers = {name: c.values for name, c in self._columns.items() if isinstance(c, Numbers)}
-        if by not in numbers:
-            raise InputError(f"by must be one of {', '.join(numbers)}, not {by!r:.60}")
-        return self._sorted(numbers[by], descending)
+        return self._sorted(self.numbers(by), descending)
 
     def _take(self, rows: Ints) -> Self:
         part = object.__new__(type(self))  # a copy would lack what pickles leave out

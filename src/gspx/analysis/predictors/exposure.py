@@ -13,6 +13,8 @@ from gspx.data.database import Database
 from gspx.options.budget import Budget
 from gspx.results.table import PatternTable
 
+_LAST_STEPS, _LAST_SHARE = 2, 0.25  # of a sequence: what may follow its ending
+
 
 class Exposure:
     """A record for each sequence and each number of its transactions after which some sequence has the event.
@@ -22,6 +24,7 @@ class Exposure:
 
     def __init__(self, db: Database, has_event: Flags, strata: Int64s, rows: PatternTable) -> None:
         lengths = lengths_of(db.sequence_offsets)
+        self._lengths, self._has_event = lengths, has_event
         moments = np.unique(lengths[has_event])
         counts = moments.searchsorted(lengths, "right")
         self._sequences, places = np.arange(len(db)).repeat(counts), ranges(np.zeros_like(counts), counts)
@@ -37,6 +40,16 @@ class Exposure:
         """Of the event being rarer once the row has matched; doubled, to err on the safe side."""
         telling = (np.bincount(self._strata, self._is_next) > 0)[self._strata]
         return 2 * tail(-self._is_next[telling], self._matched(row)[telling], self._strata[telling], 1)
+
+    def is_ending(self, row: int) -> bool:
+        """Whether the row is only another way to end: the event never follows it, and most stop soon after.
+
+        It would pass the test, though it protects no more than the end itself does.
+        """
+        holds = self._ends[row] <= self._lengths
+        rests = (self._lengths - self._ends[row])[holds]
+        stops = rests <= np.minimum(_LAST_STEPS, _LAST_SHARE * self._lengths[holds])
+        return not self._has_event[holds].any() and 2 * int(stops.sum()) > len(stops)
 
     def keep(self, row: int) -> None:
         """From now on, compare only the records that are alike in this row."""

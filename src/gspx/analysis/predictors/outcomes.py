@@ -28,6 +28,7 @@ class Question(NamedTuple):
     outcome: Floats
     meaning: str  # of the outcome's mean
     is_cut: bool = False  # whether the outcome decided how much of a sequence is seen
+    is_duration: bool = False  # the outcome is in seconds
 
 
 def given_outcome(db: Database, ids: Sequence[Hashable] | None, outcome: Any) -> Question:
@@ -41,7 +42,8 @@ def given_outcome(db: Database, ids: Sequence[Hashable] | None, outcome: Any) ->
     cells = align(outcome, ids, len(db), "outcome")
     if cells.size != len(db):
         raise InputError(f"give one outcome for each sequence, not a table of the shape {cells.shape}")
-    values, names = _coded(cells.reshape(-1), db.ids, "outcome")
+    cells = cells.reshape(-1)
+    values, names = _coded(cells, db.ids, "outcome")
     if len(names) > 2:
         odd = [name for name in names if _number(name) is None] or names
         raise InputError(
@@ -52,8 +54,10 @@ def given_outcome(db: Database, ids: Sequence[Hashable] | None, outcome: Any) ->
         raise InputError(
             "the outcome is constant, so nothing can predict it: give sequences that differ in it"
         )
-    meaning = f"the share that is {names[1]!r:.60}" if names else "the mean outcome"
-    return Question(db, np.ones(len(db), bool), values, meaning)
+    is_duration = _are_durations(cells)
+    meaning = f"the mean {'duration' if is_duration else 'outcome'}"
+    meaning = f"the share that is {names[1]!r:.60}" if names else meaning
+    return Question(db, np.ones(len(db), bool), values, meaning, is_duration=is_duration)
 
 
 def event_outcome(db: Database, event: Any, observe: LimitLike | None, constraints: Constraints) -> Question:
@@ -111,10 +115,15 @@ def _is_column(values: Any) -> bool:
 
 
 def _coded(cells: NDArray[Any], ids: Sequence[Hashable], what: str) -> tuple[Floats, list[Hashable]]:
-    """Numbers, also those in texts as a CSV file has them; or else the codes of labels, and those labels."""
+    """Numbers, also those in texts as a CSV file has them; or else the codes of labels, and those labels.
+
+    Durations become seconds.
+    """
+    if cells.ndim == 1 and _are_durations(cells):
+        cells = np.array([np.nan if _is_blank(cell) else _in_seconds(cell) for cell in cells])
     if cells.ndim != 1 or cells.dtype.kind in "cmMV":
         raise InputError(
-            f"an {what} is a number or a label, not {cells.dtype}: give times as numbers of days, say"
+            f"an {what} is a number or a label, not {cells.dtype}: give dates as numbers of days, say"
         )
     if cells.dtype.kind not in "biuf":
         labels = cells.tolist()
@@ -123,7 +132,7 @@ def _coded(cells: NDArray[Any], ids: Sequence[Hashable], what: str) -> tuple[Flo
         except TypeError:
             raise InputError(f"an {what} is a number or a label, such as a text") from None
         if any(isinstance(name, dt.date | dt.timedelta) and not is_missing(name) for name in names):
-            raise InputError(f"an {what} is a number or a label: give times as numbers of days, say")
+            raise InputError(f"an {what} is a number or a label: give dates as numbers of days, say")
         numbers = [np.nan if _is_blank(name) else _number(name) for name in names]
         cells = np.array([0 if n is None else n for n in numbers], float)[codes_of(names, labels)]
         if None in numbers and not np.isnan(cells).any():
@@ -140,6 +149,18 @@ def _coded(cells: NDArray[Any], ids: Sequence[Hashable], what: str) -> tuple[Flo
             "give finite numbers"
         )
     return values, []
+
+
+def _are_durations(cells: NDArray[Any]) -> bool:
+    if cells.dtype != object:
+        return cells.dtype.kind == "m" and np.datetime_data(cells.dtype)[0] not in ("Y", "M", "generic")
+    known = (isinstance(cell, dt.timedelta | np.timedelta64) for cell in cells if not _is_blank(cell))
+    return next(known, False) and all(known)
+
+
+def _in_seconds(duration: Any) -> float:
+    is_native = isinstance(duration, dt.timedelta)
+    return float(duration.total_seconds() if is_native else duration / np.timedelta64(1, "s"))
 
 
 def _is_blank(label: Any) -> bool:

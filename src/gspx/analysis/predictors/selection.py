@@ -12,6 +12,7 @@ from gspx.analysis.predictors.fitting import Fit, dot, sums_by
 from gspx.analysis.predictors.intervals import interval
 from gspx.analysis.predictors.outcomes import Question
 from gspx.analysis.predictors.permutation import p_value, strata_of
+from gspx.analysis.significance import ALPHA
 from gspx.counting.extended import extended_sequences
 from gspx.counting.matcher import Matcher
 from gspx.data.canonical import variant_numbers
@@ -24,7 +25,6 @@ from gspx.options.plan import Plan
 from gspx.results.table import PatternTable
 from gspx.search.predictors.finder import Finder, Found
 
-ALPHA = 0.05
 _LEAST_CHANCE = 1e-300  # or it could round to 0
 _COPY = "the distinct sequences"
 _NOTHING = 1e-18  # of the outcome's squares: a score below this is rounding
@@ -175,7 +175,7 @@ def _test(
         if n_tests:
             chance = max(p_value(fit, holds, sign), _LEAST_CHANCE)
             if exposure and sign < 0 and chance * n_tests < ALPHA:
-                chance = max(chance, exposure.p_value(number))
+                chance = 1 if exposure.is_ending(number) else max(chance, exposure.p_value(number))
             chance *= n_tests
             if chance >= ALPHA or sign * effect <= 0:
                 continue

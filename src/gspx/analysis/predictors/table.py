@@ -14,7 +14,7 @@ from gspx.model.measure import Measure
 from gspx.options.constraints import Constraints
 from gspx.results.table import PatternTable
 from gspx.tables.columns import Columns, Numbers
-from gspx.tables.figures import PValues
+from gspx.tables.figures import PValues, Seconds
 from gspx.tables.spelling import Elements
 
 _SHOWN = ("support", "with", "without", "effect", "low", "high", "p_value", "exact", "pattern")
@@ -38,29 +38,34 @@ class PredictorTable(AnswerTable[Predictor]):
 
     meaning: str  # of `with` and `without`
     is_share: bool  # whether the outcome is 0 or 1
+    is_duration: bool  # whether it is in seconds
     n_held_out: int
     outcome: Floats | None = None  # of each sequence of `db`
     of_sequences = ("db", "outcome")
 
     @classmethod
     def of(cls, selection: Selection, question: Question, constraints: Constraints, tested: bool) -> Self:
-        def values(name: str, kind: type = float) -> Floats:
-            return np.array([getattr(row, name) for row in selection.rows], kind)
+        def values(name: str, dtype: type = float) -> Floats:
+            return np.array([getattr(row, name) for row in selection.rows], dtype)
 
-        style = _style(question.outcome)
+        kind, style = (Seconds, "") if question.is_duration else (Numbers, _style(question.outcome))
         columns: Columns = {
             "support": Numbers(selection.patterns.supports),
-            "with": Numbers(values("with_"), style),
-            "without": Numbers(values("without"), style),
-            "effect": Numbers(values("effect"), f"+{style}"),
+            "with": kind(values("with_"), style),
+            "without": kind(values("without"), style),
+            "effect": kind(values("effect"), f"+{style}"),
             **({"p_value": PValues(values("p_value"))} if tested else {}),
             "exact": Numbers(values("exact", bool), ""),
-            **{end: Numbers(values(end), f"+{style}") for end in ("low", "high") if tested},
+            **{end: kind(values(end), f"+{style}") for end in ("low", "high") if tested},
         }
         patterns = PatternTable(selection.patterns, Measure(len(question.db)), constraints)
         table = cls.of_patterns(patterns, columns)
         table.db, table.outcome, table.meaning = question.db, question.outcome, question.meaning
-        table.is_share, table.n_held_out = bool(np.isin(question.outcome, (0, 1)).all()), selection.n_held_out
+        table.is_duration, table.n_held_out = question.is_duration, selection.n_held_out
+        table.is_share = not table.is_duration and bool(np.isin(question.outcome, (0, 1)).all())
+        if not (table or selection.limit):
+            tried = f"holds up on the {table.n_held_out:,} held-out sequences" if tested else "says anything"
+            table.verdict = f"No pattern {tried}."
         return table
 
     def shown(self) -> list[str]:

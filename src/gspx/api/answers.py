@@ -1,0 +1,32 @@
+"""The pictures of motifs, predictors, contrasts and funnels."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gspx._util.atomic import StrPath
+from gspx.analysis.answers import AnswerTable
+from gspx.data.database import Database, as_database
+from gspx.options.budget import Budget
+
+
+class Answer(AnswerTable[Any]):
+    def report(
+        self,
+        path: StrPath,
+        db: Database | Iterable[Any] | None = None,
+        *,
+        title: str | None = None,
+        limit: int = 20_000,
+        examples: int = 3,
+        n_jobs: int | None = None,
+    ) -> None:
+        """Write one HTML file that works offline, of the first `limit` rows.
+
+        Each has up to `examples` sequences, ids included, with the match marked. These come from `db`: by
+        default the data of this table, which an unpickled one no longer has.
+        """
+        from gspx.report.report import write_report
+
+        data = self.db if db is None else as_database(db)
+        write: Any = write_report
+        write(self, path, data, title, limit, examples, Budget(n_jobs))
