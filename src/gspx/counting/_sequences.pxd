@@ -39,6 +39,11 @@ cdef class Sequences:
     cdef readonly bint baskets  # whether an element of several items can occur
 
 
+cdef inline Py_ssize_t after(Sequences data, Py_ssize_t position) noexcept nogil:
+    """Where the next element may start."""
+    return data.after[position] if data.delayed else position + 1
+
+
 cdef inline Py_ssize_t first_from(
     const int32_t* values, Py_ssize_t lo, Py_ssize_t hi, Py_ssize_t value
 ) noexcept nogil:

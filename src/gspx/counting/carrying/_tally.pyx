@@ -8,7 +8,6 @@ from gspx.counting.carrying._bits cimport (
     STRIDE, below, bits_from, bits_in_all, first_in_all, lowest_bit, prefetch
 )
 from gspx.counting.carrying._index cimport ItemSets, bit_of
-from gspx.counting.carrying._lanes cimport count_bits
 from gspx.counting.carrying._matches cimport End, Match, Range, Span, next_last, own_range
 from gspx.counting.carrying._projection cimport Matches, Projector
 from gspx.counting.carrying._weights cimport LANES, N_BINS, Weight, add, add_masked, clear, weigh_bits
@@ -197,7 +196,7 @@ cdef inline int count_word(
         table = &self.sets.held[word, 0, 0] if joins else &self.sets.follow[word, 0]
         rows = unite_rows(<End*>matches, size, table, &self.unions[0])
     else:
-        count_bits(&self.sets.follow[word, 0], <End*>matches, size, counts)
+        self.projector.loops.count_bits(&self.sets.follow[word, 0], <End*>matches, size, 1, counts)
         return 0
     if weighs:
         weigh_bits(
@@ -205,7 +204,7 @@ cdef inline int count_word(
             self.wanted[joins][word], <Weight*>&self.bins[0, 0], sums_from(self, joins, 64 * word),
         )
     else:
-        count_bits(&self.unions[0], NULL, rows, counts)
+        self.projector.loops.count_bits(&self.unions[0], NULL, rows, 1, counts)
     return 0
 
 
