@@ -33,7 +33,9 @@ def walks(n_sequences: int, length: int, n_items: int, branches: int, seed: int 
 def traces(n_sequences: int, length: int, n_items: int, seed: int = 0) -> list[list[int]]:
     """As system calls: each of a few programs runs its own short routines, many of them in loops."""
     rng = np.random.default_rng(seed)
-    routines = [(rng.choice(n_items, rng.integers(1, 6), p=_skewed(n_items, 1.1)) + 1).tolist() for _ in range(80)]
+    routines = [
+        (rng.choice(n_items, rng.integers(1, 6), p=_skewed(n_items, 1.1)) + 1).tolist() for _ in range(80)
+    ]
     programs = [rng.choice(len(routines), 6, p=_skewed(len(routines))) for _ in range(40)]
 
     def trace() -> list[int]:

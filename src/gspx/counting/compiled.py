@@ -6,7 +6,16 @@ from typing import Protocol
 
 import numpy as np
 
-from gspx._util.arrays import Int32s, Int64s, Ints, balanced_slices, blocks, even_slices, lengths_of, offsets_of
+from gspx._util.arrays import (
+    Int32s,
+    Int64s,
+    Ints,
+    balanced_slices,
+    blocks,
+    even_slices,
+    lengths_of,
+    offsets_of,
+)
 from gspx._util.system import MB
 from gspx.counting._sequences import Sequences, item_supports
 from gspx.counting.carrying._index import ItemIndex
