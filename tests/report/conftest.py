@@ -1,7 +1,9 @@
 import json
+import random
 import re
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import gspx
@@ -20,6 +22,25 @@ def orders(orders_file):
 @pytest.fixture(scope="session")
 def found(orders):
     return gspx.mine(orders, 5, max_gap="30d")
+
+
+@pytest.fixture(scope="session")
+def planted():
+    """Each sequence's group is mostly 1 after a → b, and less so with c. All hold "SECRET" too."""
+    rng, rows = random.Random(0), []
+    for number in range(900):
+        pair, has_c = rng.choice(["ab", "ba"]), rng.random() < 0.4
+        group = int(rng.random() < 0.45 + 0.5 * (pair == "ab") - 0.4 * has_c)
+        items = ["SECRET", *pair, rng.choice("vwxyz"), *"c" * has_c]
+        rows += [(f"case {number}", item, group) for item in items]
+    frame = pl.DataFrame(rows, ["case", "item", "group"], orient="row")
+    return gspx.Database.from_frame(frame, sequence="case", item="item", time=False, group="group")
+
+
+@pytest.fixture(scope="session", params=["motifs", "predictors", "contrast", "funnel"])
+def answer(request, planted):
+    arguments = [["a", "b", "c"]] if request.param == "funnel" else []
+    return getattr(gspx, request.param)(planted, *arguments, exclude="SECRET")
 
 
 @pytest.fixture(scope="session")

@@ -3,11 +3,14 @@
 import datetime as dt
 import os
 import pickle
+import re
 import shutil
 
+import numpy as np
 import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
 
 import gspx
 
@@ -28,7 +31,7 @@ class Page:
         return self.driver.find_element("css selector", selector)
 
     def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText)"
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText ?? e.textContent)"
         return [" ".join(text.split()) for text in self.driver.execute_script(script, selector)]
 
     def text(self, selector):
@@ -43,6 +46,14 @@ class Page:
 
     def sort(self, name):
         self.driver.find_element("xpath", f"//th/button[.='{name}']").click()
+
+    def shares(self, selector, whole):
+        """Where some elements start and end, as shares of the width of the `whole` around each."""
+        script = """return [...document.querySelectorAll(arguments[0])].map(e => {
+            const [own, around] = [e, e.closest(arguments[1])].map(each => each.getBoundingClientRect());
+            return [own.left, own.right].map(x => (x - around.left) / around.width);
+        })"""
+        return np.array(self.driver.execute_script(script, selector, whole))
 
     def emulate(self, command, **parameters):
         self.driver.execute_cdp_cmd(f"Emulation.{command}", parameters)
@@ -80,6 +91,8 @@ def test_the_page_shows_the_data_the_settings_and_the_measures(page, found, orde
     page.find("summary").click()
     assert "item column product" in page.texts("#facts tr")
     rules = {rule.elements: rule for rule in found.rules()}
+    assert page.texts(PATTERNS) == [spelled(pattern.elements) for pattern in found[found.sizes > 1]]
+    page.find("#singles").click()
     assert page.texts(PATTERNS) == [spelled(pattern.elements) for pattern in found]
     for row, pattern in zip(page.texts("#table tbody tr"), found, strict=True):
         steps, support, share, *rest = row.removeprefix(spelled(pattern.elements)).replace("%", "").split()
@@ -99,6 +112,7 @@ def test_the_page_shows_the_data_the_settings_and_the_measures(page, found, orde
 
 def test_search(page):
     page.open(gspx.mine([["Tea", ["green tea", "milk"]], ["a, b -> c"]], 1))
+    page.find("#singles").click()
     for typed, expected in {
         "milk, green": ["green tea + milk", "Tea → green tea + milk"],
         '"tea"': ["Tea", "Tea → green tea", "Tea → milk", "Tea → green tea + milk"],
@@ -121,7 +135,7 @@ def test_filters_and_sorting(page, found):
     by_lift = sorted(found.rules(), key=lambda rule: rule.lift)
     for best in (by_lift[-1], by_lift[0]):
         page.sort("Lift")
-        assert page.texts("#table tbody td:last-child")[0] == f"{best.lift:.2f}"
+        assert page.texts("#table [aria-selected=true] td:last-child") == [f"{best.lift:.2f}"]
     page.fill("#min-support", "10")
     page.fill("#min-lift", "1.5")
     page.sort("Pattern")
@@ -134,7 +148,7 @@ def test_a_match_that_skips_events_is_marked(page):
     times = [dt.date(2025, 3, 1) + dt.timedelta(2 * day) for day in range(10)]
     db = gspx.Database.from_sequences([sequence], [times])
     page.open(gspx.evaluate(db, [["drink", "milk"]], taxonomy={"tea": "drink"}))
-    assert page.texts("#gaps tbody tr") == ["1→ 2 10 d 10 d 10 d"]
+    assert page.texts("#gaps tbody tr") == ["1→ 2 10d 10d 10d"]
     assert page.texts("mark") == ["tea as drink", "milk"]
     assert page.texts(".example tr") == [
         "⋯ 2 earlier",
@@ -143,7 +157,7 @@ def test_a_match_that_skips_events_is_marked(page):
         "2025-03-09 y",
         "⋯ 2 skipped",
         "2025-03-15 y",
-        "2025-03-17 2 milk +10 d",
+        "2025-03-17 2 milk +10d",
         "2025-03-19 z",
     ]
     page.find(".fold button").click()
@@ -183,6 +197,8 @@ def test_labels_stay_text(page):
     page.open(gspx.mine([labels], 1, include=labels), title="</title><i>&amp;")
     assert page.driver.title == page.text("h1") == "</title><i>&amp;"
     assert page.texts("#table .item") == page.texts("mark") == shown
+    page.find("#flow-tab").click()
+    assert set(shown) == set(page.texts(".node .name"))
     assert page.texts("b, i") == []
     assert "default-src 'none'" in page.find("meta[http-equiv]").get_attribute("content")
 
@@ -190,6 +206,7 @@ def test_labels_stay_text(page):
 def test_a_large_result_is_cut_and_paged(page):
     found = gspx.mine([list(range(330))] * 2 + [list(range(330))[::-1]], 1, max_items=2)
     page.open(found)
+    page.find("#singles").click()
     assert "first 20,000 of 108,900 patterns" in page.text("#notes")
     page.find("#next").click()
     assert page.texts(PATTERNS) == [spelled(elements) for elements in found[100:200].elements()]
@@ -236,3 +253,94 @@ def test_occurrences_have_their_own_words_and_no_lift(page):
     detail = page.text("#detail")
     assert "do not overlap: 2 in 6 transactions (33.3%). That is 66.7% of the 3 of step 1." in detail
     assert "From every match that counts (2)." in detail
+
+
+def test_motifs_open_beside_the_map_and_the_whole_sequences(page, orders):
+    found = gspx.motifs(orders)
+    page.open(found)
+    assert page.texts(PATTERNS) == [spelled(motif.elements) for motif in found]
+    assert page.texts("#table tbody td:nth-child(2)") == [str(motif.uses) for motif in found]
+    assert [page.find(part).is_displayed() for part in ("#map svg", "#detail")] == [True, False]
+    assert set(page.texts(".node .name")) == {"Start", "End", *orders.labels}
+    texts = page.shares(".node text", "g")
+    assert texts.min() > 0 and texts.max() < 1
+    Select(page.find("#level")).select_by_index(0)
+    assert f"12 commonest of {len(orders.labels)} items" in page.text("#caption")
+
+    commonest = orders.variants()[0]
+    assert page.texts("#variants tbody td")[:2] == [spelled(commonest.elements), str(commonest.count)]
+    page.find("#variants tbody td").click()
+    assert f"{commonest.count} of 200 sequences" in page.text("#detail")
+    assert len(page.texts("tr[aria-selected=true]")) == 1
+    page.find(PATTERNS).click()
+    assert page.find("#detail").is_displayed()
+    assert f"Used {found[0].uses} times" in page.text("#detail")
+    assert len(page.texts("mark")) == 3 * sum(map(len, found[0].elements))
+
+
+def test_an_item_of_the_map_finds_its_rows(page):
+    page.open(gspx.mine([["a", "ab"], ["c", "ab"]], 1))
+    page.find("#flow-tab").click()
+    page.driver.find_element("xpath", "//*[@class='name'][.='a']").click()
+    assert page.texts(PATTERNS) == ["a → ab"]
+    assert len(page.texts(".move:not(.faded)")) == 2
+
+
+def test_predictors_have_their_intervals(page, planted):
+    found = gspx.predictors(planted)
+    page.open(found)
+    assert page.texts(PATTERNS) == [spelled(row.elements) for row in found] == ["a → b", "c"]
+    row = found[0]
+    figures = [f"{row.with_:.1%}", f"{row.without:.1%}", f"+{100 * row.effect:.1f}"]
+    assert page.texts("#table tbody td")[2:5] == figures
+    ends = np.array([[row.low, row.high] for row in found])
+    assert page.shares(".interval", ".track") == pytest.approx((ends - ends.min()) / np.ptp(ends), abs=0.01)
+    assert "outcome: yes" in page.text("#detail")
+    page.open(gspx.predictors(planted, holdout=0))
+    assert "not tested" in page.text("#intro")
+    assert page.texts(".dot") and not page.texts(".interval")
+    page.open(gspx.predictors(planted, np.random.default_rng(0).random(len(planted))))
+    assert "No pattern holds up" in page.text("#nothing")
+    assert page.find("#map svg").is_displayed()
+
+
+def test_a_contrast_has_the_shares_of_each_group(page):
+    data = [["a", "b"]] * 50 + [["c"]] * 70
+    page.open(gspx.contrast(data, ["<b>x"] * 40 + ["y"] * 80, 5, include=["a", "b"]))
+    assert page.texts("#table th") == ["Pattern", "<b>x", "y", "P-value"]
+    assert page.texts("#table tbody td")[:3] == ["a → b", "100.0%", "12.5%"]
+    assert page.shares("#table .bar span", ".bar")[:, 1] == pytest.approx([1, 0.125], abs=0.02)
+    assert "8 times as common in <b>x as elsewhere" in page.text("#detail")
+    page.open(gspx.contrast(data, [f"g{n // 20}" for n in range(120)], 5, include=["a", "b"]))
+    assert page.texts("#table th") == ["Pattern", "Stands out", "There", "Elsewhere", "P-value"]
+    assert page.texts("#groups tr")[2] == "g2 50.0% 10 of 20"
+
+
+def test_a_funnel_has_the_drop_and_the_time_of_each_step(page):
+    start = dt.datetime(2025, 3, 1)
+    times = [[start + dt.timedelta(seconds=90 * n * n) for n in range(length)] for length in (3, 2, 2, 2, 1)]
+    db = gspx.Database.from_sequences([["view", "cart", "pay"][: len(own)] for own in times], times)
+    page.open(gspx.funnel(db, ["view", "cart", "pay"]))
+    assert page.texts("#table tbody tr") == [
+        "1view 5 100.0%",
+        "2cart 4 80.0% 80.0% 1 lost 1m 30s 1m 30s – 1m 30s",
+        "3pay 1 20.0% 25.0% 3 lost 4m 30s 4m 30s – 4m 30s",
+    ]
+    assert page.shares(".lost", ".track") == pytest.approx(np.array([[0.8, 1], [0.2, 0.8]]), abs=0.01)
+    assert "before step 3: 75.0% do not go on" in page.text("#intro")
+    assert page.texts("#gaps tbody td:nth-of-type(2)") == ["1m 30s", "4m 30s", "6m"]
+
+
+def test_each_kind_fits_a_narrow_window_and_opens_without_rows_or_data(page, answer):
+    page.emulate("setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False)
+    page.open(answer)
+    parts = [page.find(selector) for selector in ("html", ".scroller")]
+    overflows = [part.get_property("scrollWidth") - part.get_property("clientWidth") for part in parts]
+    page.emulate("clearDeviceMetricsOverride")
+    assert overflows == [0, 0]
+    page.open(pickle.loads(pickle.dumps(answer[1:])))
+    assert len(page.texts(PATTERNS)) == len(answer) - 1
+    assert "need the data" in page.text("#detail")
+    assert not {"NaN", "undefined"} & set(re.findall(r"\w+", page.text("main")))
+    page.open(answer[:0])
+    assert "There are no" in page.text("#nothing")

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+import gspx
 from gspx.cli import main
 
 COLUMNS = ["--sequence", "customer", "--time", "date", "--item", "product"]
@@ -31,9 +32,32 @@ def test_a_saved_result_alone_and_with_its_data(run, report, found, orders_file,
     assert run(orders_file, *COLUMNS, "--patterns", saved)["gaps"] == report(found)["gaps"]
 
 
+@pytest.mark.parametrize(
+    ("flags", "heading", "answer"),
+    [
+        ("--max-gap 30d --exclude case", "Motifs", lambda db: gspx.motifs(db, max_gap="30d", exclude="case")),
+        ("--top-k 30", "Patterns", lambda db: gspx.mine(db, top_k=30)),
+        (
+            "--event ink --top-k 2 --min-support 9 --seed 1",
+            "Predictors",
+            lambda db: gspx.predictors(db, event="ink", top_k=2, min_support=9, seed=1),
+        ),
+        ("--steps phone->charger", "Funnel", lambda db: gspx.funnel(db, ["phone", "charger"])),
+    ],
+)
+def test_the_flags_choose_the_page(run, report, orders, orders_file, tmp_path, flags, heading, answer):
+    assert run(orders_file, *COLUMNS, *flags.split()) == report(answer(orders))
+    assert f"<h1>{heading} in orders.csv</h1>" in (tmp_path / "out.html").read_text(encoding="utf-8")
+
+
+def test_a_contrast(run, orders_file):
+    content = run(orders_file, *COLUMNS, "--holds", "ink", "--min-support", 10)
+    assert (content["kind"], content["groups"]) == ("contrast", ["no", "yes"])
+
+
 def test_a_typed_pattern(run, found, orders_file):
     content = run(orders_file, *COLUMNS, "-p", "printer -> ink", "--max-gap", "30d")
-    assert content["patterns"]["supports"] == [found.support(["printer", "ink"])]
+    assert content["patterns"]["support"] == [found.support(["printer", "ink"])]
 
 
 @pytest.mark.parametrize(
@@ -43,9 +67,15 @@ def test_a_typed_pattern(run, found, orders_file):
         ("--min-support 5 -o -", "goes to a file"),
         ("--min-support 5 -o missing/r.html", "no such folder"),
         ("--min-support 5 -o r.html --limit 0", "limit must be"),
-        ("-o r.html", "give min_support"),
-        ("-o r.html -p phone --min-support 5", "--min-support is for mining"),
-        ("-o r.html -p phone --closed", "--closed is for mining"),
+        ("-o r.html --closed", "--closed is not for motifs"),
+        ("-o r.html --observe 3d", "--observe is not for motifs"),
+        ("-o r.html -p phone --min-support 5", "--min-support cannot go with --pattern"),
+        ("-o r.html -p phone --seed 1", "--seed cannot go with --pattern"),
+        ("-o r.html --top-k 5 --seed 1", "--seed cannot go with --top-k"),
+        ("-o r.html --top-k 5 --distinct", "--distinct cannot go with --top-k"),
+        ("-o r.html --event ink --closed", "--closed cannot go with --event"),
+        ("-o r.html --event ink --holds ink", "--holds cannot go with --event"),
+        ("-o r.html --steps ink --backend python", "--backend cannot go with --steps"),
     ],
 )
 def test_bad_flags(orders_file, tmp_path, monkeypatch, capsys, arguments, message):

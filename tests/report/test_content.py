@@ -126,7 +126,7 @@ def test_a_huge_sequence_is_cut_to_the_match(report):
     sequence = ["x"] * 50_000 + [[*range(5000), "a"]] + ["x"] * 50_000 + ["b"]
     content = report(gspx.evaluate([sequence], [["a", "b"]]))
     assert list(examples(content)) == [(0, "0", [[("a", 50_000, "a")], [("b", 100_001, "b")]])]
-    assert len(str(content)) < 3000
+    assert len(str(content["examples"])) < 1000
 
 
 def test_when_room_is_short_the_first_patterns_keep_their_examples(report, found, monkeypatch):
@@ -160,7 +160,7 @@ def test_a_result_remembers_its_data_until_it_is_stored(report, found, orders, t
     assert b"C007" not in pickle.dumps(found)
     for stored in (pickle.loads(pickle.dumps(found)), gspx.load(tmp_path / "found.json")):
         content = report(stored)
-        assert not {"gaps", "examples"} & content.keys()
+        assert not {"flow", "gaps", "examples"} & content.keys()
         assert "made without the data" in content["overview"]["notes"][0]
         assert spreads(report(stored, orders)) == spreads(report(found))
 
@@ -226,7 +226,7 @@ def test_excluded_items_and_their_descendants_leave_no_trace(report, spell):
 def test_a_stream_has_its_counted_matches(report):
     db = gspx.Database.from_sequences([list("abxab") * 2], [[0, 1, 2, 3, 5, 10, 13, 14, 20, 24]])
     content = report(gspx.evaluate(db, [["a", "b"]], counting="occurrences"))
-    assert (content["whole"], content["countsRepeats"], content["patterns"]["lifts"]) == (10, True, [None])
+    assert (content["whole"], content["countsRepeats"], content["patterns"]["lift"]) == (10, True, [None])
     assert content["gaps"] == {"unit": 1, "spreads": [1, 1, 2, 3, 4] * 2, "matches": [4], "isComplete": [1]}
     assert content["examples"]["marks"] == [0, 1, 3, 4, 5, 6]
 
@@ -234,3 +234,35 @@ def test_a_stream_has_its_counted_matches(report):
 def test_a_long_stream_is_sampled(report):
     gaps = report(gspx.evaluate([list("ab") * 9000], [["a", "b"]], counting="occurrences"))["gaps"]
     assert (gaps["matches"], gaps["isComplete"]) == ([4000], [0])
+
+
+def test_an_answer_hides_the_excluded_items_and_may_hide_the_ids(report, answer):
+    content = report(answer)
+    assert listed(content) == [list(map(list, row.elements)) for row in answer]
+    assert "SECRET" not in str(content) and "case 1" in str(content)
+    assert "case " not in str(report(answer, examples=0))
+    assert f"first 1 of {len(answer)} " in report(answer, limit=1)["overview"]["notes"][0]
+
+
+def test_whole_sequences_that_recur(report):
+    data = [["a", "x", ["b", "c"]], ["a", ["c", "b", "b"]]] * 2 + [["d"]] * 2 + [["x"]] * 3 + [["a", "d"]]
+    times = [[0, 1, 5], [0, 7], [0, 2, 9], [1, 7], *[[0]] * 5, [0, 1]]
+    content = report(gspx.motifs(gspx.Database.from_sequences(data, times), exclude="x"))
+    variants = content["variants"] | {"labels": content["labels"]}
+    assert listed(variants) == [[["a"], ["b", "c"]], [["d"]]]
+    assert (variants["patterns"]["support"], variants["distinct"]) == ([4, 2], 3)
+    assert spreads(variants)[0] == [[5, 5, 6, 7, 9]] * 2
+    assert {name for row, name, _ in examples(variants) if row} == {"4", "5"}
+    long = report(gspx.motifs([list(range(1001))] * 2))["variants"]
+    assert (long["patterns"]["sizes"], long["tooLong"]) == ([], 1)
+
+
+def test_the_examples_of_a_contrast_come_from_the_group_that_stands_out(report):
+    found = gspx.contrast([["a"]] * 300 + [["b"]] * 300, ["few"] * 20 + ["many"] * 580, 5, include="a")
+    assert report(found)["examples"]["tags"] == ["group: few"] * 3
+    assert report(found, [["a"]])["examples"]["tags"] is None
+
+
+def test_a_session_is_named_as_one(report):
+    db = gspx.Database.from_sequences([["a", "b"]], [[0, 9]]).sessions(5)
+    assert report(gspx.funnel(db, ["b"]))["examples"]["ids"] == ["0, session 2"]

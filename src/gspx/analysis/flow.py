@@ -58,7 +58,7 @@ class Flow(NamedTuple):
         drawn &= moves > 0
         others = np.where(drawn | (moves < _FAINT * moves.max()), 0, moves).ravel()
         room = max(int(_ARROWS_PER_ITEM * len(items)), _ARROWS_ALWAYS) - int(drawn.sum())
-        best = np.argsort(-others, kind="stable")[: max(room, 0)]
+        best = np.argsort(-others, kind="stable")[: max(room, len(items) // 5)]
         drawn.flat[best[others[best] > 0]] = True
         return drawn
 
@@ -82,7 +82,8 @@ def flow_of(db: Database, top: int) -> Flow:
     events = Events(db.items, db.transaction_offsets, db.sequence_offsets, db.labels, db.times)
     events = only(events, lengths_of(events.transaction_offsets) > 0)
     items, offsets = item_sets(events)
-    sizes, bounds = lengths_of(offsets), np.unique(events.sequence_offsets)
+    sizes, bounds = lengths_of(offsets), events.sequence_offsets
+    bounds = bounds[np.diff(bounds, prepend=-1) > 0]  # of the sequences that are not empty
     goes_on = np.ones(len(sizes), bool)
     goes_on[bounds[1:] - 1] = False
 

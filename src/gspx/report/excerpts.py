@@ -3,7 +3,7 @@
 Examples share one pool of transactions, which keeps the page small.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from gspx._util.arrays import Int64s, lengths_of, offsets_of, ranges, rows_of, t
 from gspx._util.text import printable
 from gspx.counting.extended import extended_sequences
 from gspx.data.database import Database
+from gspx.data.shaping import SESSIONS, was_shaped
 from gspx.data.vocabulary import Vocabulary
 from gspx.model.labels import codes_of
 from gspx.model.steps import item_of, opens
@@ -33,6 +34,7 @@ def excerpts(
     sample: Sample,
     per_pattern: int,
     number_labels: Callable[[Iterable[Hashable]], list[int]],
+    tags: Callable[[Int64s], Sequence[str] | None],
     budget: Budget,
 ) -> dict[str, Any]:
     counts = sample.counts.clip(max=per_pattern)
@@ -59,12 +61,12 @@ def excerpts(
     elapsed = ticks[transactions] - ticks[transactions[transactions.searchsorted(origins)]]
     since_start, unit = in_units(elapsed.view(np.uint64), db.clock)  # times may be more than 2**63 apart
     times, time_of = np.unique(ticks[transactions], return_inverse=True)
-    ids = db.ids
     return {
         "patterns": patterns[:n_kept].tolist(),
         "sequences": shown.searchsorted(sequences[:n_kept]).tolist(),
         "marks": events.searchsorted(marks).tolist(),  # an event for each item of each example's pattern
-        "ids": [printable(str(ids[row])) for row in shown.tolist()],
+        "ids": _names(db, shown),
+        "tags": tags(shown),
         "longestWhole": SHORT,
         "lengths": lengths_of(db.sequence_offsets)[shown].tolist(),
         "firstTransactions": [*transactions.searchsorted(db.sequence_offsets[shown]).tolist(), len(starts)],
@@ -77,6 +79,12 @@ def excerpts(
         "firstEvents": [*events.searchsorted(starts).tolist(), len(events)],
         "items": np.take(number_labels(db.labels[code] for code in codes.tolist()), items).tolist(),
     }
+
+
+def _names(db: Database, sequences: Int64s) -> list[str]:
+    ids: Any = db.ids
+    form = "{0[0]}, session {0[1]}" if was_shaped(db.source, SESSIONS) else "{0!s}"
+    return [printable(form.format(ids[row])) for row in sequences.tolist()]
 
 
 def _row_of(offsets: Int64s, values: Int64s) -> Int64s:

@@ -22,7 +22,7 @@ NAME_SIZE, FIGURE_SIZE = 12, 10  # of the fonts, in the drawing's units
 LEADING = 1.2  # a line's height, in font sizes
 _LINE, _LONGEST_LINE = 20, 36  # characters: a line ends at a space if it can
 _MARGIN = 4
-_FEW, _WHOLE = 12, 24  # items on a map
+TOPS = _FEW, _WHOLE, _MOST = 12, 24, 40  # items on a map
 _WAYS = (("TB", 1), ("TB", 2), ("TB", 3), ("LR", 1))  # the direction, and the rows that a fan of arrows takes
 _FRAME = 700, 900  # the room that a map should need least shrinking to fit in
 
@@ -87,8 +87,16 @@ def lay_out(flow: Flow) -> FlowMap:
         )
     ]
     key, extent = _key(flow), _extent(flow, drawn)
-    maps = (FlowMap(*_placed(list(boxes.values()), arrows, way), key, extent) for way in _WAYS)
-    return min(maps, key=lambda placed: max(placed.width / _FRAME[0], placed.height / _FRAME[1], 1))
+    maps = []
+    for way in _WAYS:
+        maps.append(FlowMap(*_placed(list(boxes.values()), arrows, way), key, extent))
+        if _overflow(maps[-1]) <= 1:
+            break
+    return min(maps, key=_overflow)
+
+
+def _overflow(drawing: FlowMap) -> float:
+    return max(drawing.width / _FRAME[0], drawing.height / _FRAME[1])
 
 
 def _boxes(flow: Flow, drawn: Flags) -> dict[int, Box]:
@@ -134,9 +142,9 @@ def _figures(flow: Flow, sources: np.ndarray, targets: np.ndarray) -> list[list[
 
 
 def _key(flow: Flow) -> str:
-    times = "" if flow.clock.kind == "position" else ", and after + the median time to it"
+    times = "" if flow.clock.kind == "position" else ", and the median time to it (+)"
     repeats = " ↻ is the same item again." if flow.moves.diagonal().any() else ""
-    choice = " In baskets most items follow the commonest, so these arrows are those most above chance."
+    choice = " These are baskets, so the arrows are those most above chance."
     return f"An arrow gives how often an item comes directly next{times}.{repeats}{choice * flow.has_baskets}"
 
 
@@ -195,7 +203,7 @@ def _dot(boxes: Sequence[Box], arrows: Sequence[Arrow], way: Way) -> str:
     lines += [f"{{rank={'source' if boxes[n].name == ['Start'] else 'sink'} {n}}}" for n in starts]
     turns = collections.Counter[int]()
     for number, arrow in sorted(enumerate(arrows), key=lambda pair: -pair[1].weight):
-        width, height = max(map(_ems, arrow.figures)) + 0.6, LEADING * len(arrow.figures)
+        width, height = max(map(_ems, arrow.figures)) + 0.9, LEADING * len(arrow.figures) + 0.4
         size = f'width="{FIGURE_SIZE * width:.0f}" height="{FIGURE_SIZE * height:.0f}"'
         label = f'<table border="0" fixedsize="true" {size}><tr><td></td></tr></table>'
         pull = f"weight={1 + round(3 * arrow.weight)} minlen={1 + turns[arrow.source] // 2 % rows}"

@@ -9,6 +9,7 @@ from gspx.data.taxonomy import Taxonomy
 from gspx.model.labels import label_order
 from gspx.model.levels import LevelStats
 from gspx.report.excluding import without_empty_transactions
+from gspx.report.kinds import Kind
 from gspx.results.table import PatternTable
 from gspx.results.trimming import trimmed_query
 from gspx.summary import Summary, summarize
@@ -18,8 +19,9 @@ _NAMED = 10  # items in a setting
 _LEVELS = 50
 
 
-def overview(found: PatternTable, n_listed: int, db: Database | None) -> dict[str, Any]:
-    figures, tables = {"patterns": len(found), "sequences": found.n_sequences}, []
+def overview(kind: Kind, db: Database | None) -> dict[str, Any]:
+    found = kind.found
+    figures, tables = {kind.noun: len(found), "sequences": found.n_sequences}, []
     if db is not None:
         summary = summarize(without_empty_transactions(db) if found.constraints.exclude else db)
         facts = summary.facts()
@@ -33,16 +35,21 @@ def overview(found: PatternTable, n_listed: int, db: Database | None) -> dict[st
     if found.levels:
         tables.append(_levels(found.levels))
     return {
-        "figures": [(name, f"{number:,}") for name, number in figures.items()],
+        "figures": [(name[:-1] if n == 1 else name, f"{n:,}") for name, n in figures.items()],
         "settings": [(name, printable(_setting(name, value))) for name, value in _settings(found).items()],
         "tables": tables,
-        "notes": _notes(found, n_listed, db),
+        "notes": _notes(kind, db),
     }
 
 
-def _notes(found: PatternTable, n_listed: int, db: Database | None) -> list[str]:
-    notes = []
-    if n_listed < len(found):
+def _notes(kind: Kind, db: Database | None) -> list[str]:
+    found, n_listed, notes = kind.found, len(kind.listed), []
+    if n_listed < len(found) and kind.name != "patterns":
+        notes.append(
+            f"This page lists the first {n_listed:,} of {len(found):,} {kind.noun}. "
+            "To see the others, raise the report's limit, or report a slice."
+        )
+    elif n_listed < len(found):
         notes.append(
             f"This page lists the first {n_listed:,} of {len(found):,} patterns, and its search covers only "
             f"those. The other {len(found) - n_listed:,}, with a support of up to "
@@ -51,14 +58,14 @@ def _notes(found: PatternTable, n_listed: int, db: Database | None) -> list[str]
         )
     if db is None:
         notes.append(
-            "This report was made without the data, so it lacks the data's summary, the gaps between steps "
-            "and the example sequences. For those, use report(path, db), "
-            "or gspx report DATA --patterns RESULT."
+            "This report was made without the data, so it lacks the data's summary, the flow map, the gaps "
+            "between steps and the example sequences. For those, use report(path, db)"
+            + (", or gspx report DATA --patterns RESULT." if kind.name == "patterns" else ".")
         )
     elif len(db) != found.n_sequences:
         notes.append(
-            f"The supports were counted in {found.n_sequences:,} sequences. The data's summary, the gaps and "
-            f"the examples are from other data, which has {len(db):,}."
+            f"The supports were counted in {found.n_sequences:,} sequences. The data's summary, the map, the "
+            f"gaps and the examples are from other data, which has {len(db):,}."
         )
     return notes
 

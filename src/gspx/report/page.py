@@ -8,7 +8,10 @@ import string
 from importlib import resources
 from typing import Any
 
-_SCRIPTS = ("text", "model", "search", "table", "tree", "gaps", "examples", "detail", "overview", "main")
+_SCRIPTS = (
+    *("text", "model", "search", "charts", "table", "tree", "tabs", "flow", "gaps", "examples", "detail"),
+    *("patterns", "motifs", "predictors", "contrast", "funnel", "overview", "main"),
+)
 
 
 def render(title: str, content: dict[str, Any]) -> bytes:

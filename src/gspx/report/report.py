@@ -1,47 +1,26 @@
-"""The HTML report: which patterns it lists, and what the page is told about them."""
+"""The HTML report: what the page is told about a result and its data."""
 
-import math
-from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gspx._util.atomic import StrPath, replacing
 from gspx._util.text import printable
-from gspx.analysis.rules import rule_figures
+from gspx.analysis.flow import flow_of
 from gspx.data.database import Database
 from gspx.errors import InputError
 from gspx.model.quantities import positive
-from gspx.model.steps import item_of, joins, step_of
 from gspx.options.budget import Budget
-from gspx.report import page
-from gspx.report.excerpts import excerpts
+from gspx.report import flowmap, page
 from gspx.report.excluding import without_excluded
-from gspx.report.gaps import gap_spreads
+from gspx.report.kinds import Kind, Result, kind_of
+from gspx.report.listing import Labels, Lister
 from gspx.report.overview import overview
-from gspx.report.sampling import sample_matches
-from gspx.results.table import PatternTable
-from gspx.tables.columns import typed_names
-
-_ITEMS_PER_PATTERN, _ITEMS_ALWAYS = 20, 100_000  # very long patterns use up the limit sooner
+from gspx.report.variants import commonest_variants
 
 
-class _Labels:
-    """Numbers the labels that the page shows."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[Hashable, int] = {}
-
-    def number(self, labels: Iterable[Hashable]) -> list[int]:
-        return [self._numbers.setdefault(label, len(self._numbers)) for label in labels]
-
-    def texts(self) -> list[str]:
-        return [printable(str(name)) for name in typed_names(list(self._numbers))]
-
-
-def check_options(title: str = "", limit: int = 1, examples: int = 0) -> None:
-    if not isinstance(title, str):
+def check_options(title: str | None = None, limit: int = 1, examples: int = 0) -> None:
+    if not isinstance(title, str | None):
         raise InputError(f"title must be text, not {title!r:.60}")
     positive("limit", limit)
     if isinstance(examples, bool) or not isinstance(examples, int | np.integer) or not 0 <= examples <= 20:
@@ -49,63 +28,59 @@ def check_options(title: str = "", limit: int = 1, examples: int = 0) -> None:
 
 
 def write_report(
-    found: PatternTable,
+    result: Result,
     path: StrPath,
     db: Database | None,
-    title: str,
+    title: str | None,
     limit: int,
     examples: int,
     budget: Budget,
 ) -> None:
     check_options(title, limit, examples)
     with replacing(path) as file:
-        file.write(page.render(printable(title), _content(found, db, int(limit), int(examples), budget)))
+        kind = kind_of(result, db, int(limit))
+        content = _content(kind, db, Lister(Labels(), int(examples), budget, kind.tags))
+        file.write(page.render(printable(kind.title if title is None else title), content))
 
 
-def _content(
-    found: PatternTable, db: Database | None, limit: int, examples: int, budget: Budget
-) -> dict[str, Any]:
-    listed, labels = _head(found, limit), _Labels()
+def _content(kind: Kind, db: Database | None, lister: Lister) -> dict[str, Any]:
+    found, listed = kind.found, kind.listed
     db = None if db is None else without_excluded(db, found.constraints)
     content: dict[str, Any] = {
+        "kind": kind.name,
         "total": len(found),
         "sequences": found.n_sequences,
         "whole": found.measure.total,
         "countsRepeats": found.measure.counts_repeats,
         "hasMaxGap": found.constraints.max_gap is not None,
-        "overview": overview(found, len(listed), db),
-        "patterns": _patterns(listed, labels),
+        "overview": overview(kind, db),
+        "patterns": lister.patterns(listed) | kind.figures(),
+        **kind.facts(),
     }
-    if db is not None and listed:
-        sample = sample_matches(listed, db, budget)
+    if db is not None:
         content["clock"] = {"kind": db.clock.kind, "takesDurations": db.clock.takes_durations}
-        content["gaps"] = gap_spreads(sample, listed.lengths, db)
-        if examples and sample.counts.any():
-            content["examples"] = excerpts(listed, db, sample, examples, labels.number, budget)
-    return content | {"labels": labels.texts()}
+        if listed:
+            content |= lister.matches(listed, db, kind.sample(db, lister.budget))
+        if len(db.items):
+            content["flow"] = _flow(db, lister.labels)
+        if kind.name == "motifs" and len(db) > 1:
+            content["variants"] = commonest_variants(db, lister) | {"sequences": len(db)}
+    return content | {"labels": lister.labels.texts()}
 
 
-def _head(found: PatternTable, limit: int) -> PatternTable:
-    """The first patterns on a trie of their own, so that no later step pays for the rest."""
-    head = found[:limit]
-    return head[head.sizes.cumsum() <= max(_ITEMS_PER_PATTERN * limit, _ITEMS_ALWAYS)].standalone()
-
-
-def _patterns(listed: PatternTable, labels: _Labels) -> dict[str, list[Any]]:
-    steps = listed.trie.steps_of(listed.nodes)[0]
-    used, items = np.unique(item_of(steps), return_inverse=True)
-    numbers = np.array(labels.number(listed.patterns.labels[item] for item in used.tolist()), np.int64)
-    rules = rule_figures(listed)
+def _flow(db: Database, labels: Labels) -> dict[str, Any]:
+    """A map for each level of detail, as the page cannot lay one out."""
+    flow = flow_of(db, max(flowmap.TOPS))
+    tops = sorted({min(top, len(flow.labels)) for top in flowmap.TOPS})
+    maps = [flowmap.lay_out(flow.first(top)) for top in tops]
     return {
-        "steps": step_of(numbers[items], joins(steps)).tolist(),
-        "sizes": listed.sizes.tolist(),
-        "supports": listed.supports.tolist(),
-        "antecedents": rules.antecedents.supports.tolist(),
-        "confidences": _short(rules.confidence),
-        "lifts": _short(rules.lift),
+        "items": labels.number(flow.labels),
+        "tops": tops,
+        "usual": tops.index(min(flowmap.usual_top(flow), tops[-1])),
+        "fonts": (flowmap.NAME_SIZE, flowmap.FIGURE_SIZE, flowmap.LEADING),
+        "maps": [
+            own._asdict()
+            | {name: [part._asdict() for part in getattr(own, name)] for name in ("boxes", "arrows")}
+            for own in maps
+        ],
     }
-
-
-def _short(values: NDArray[np.float64]) -> list[float | None]:
-    """With fewer digits, for a smaller page. JSON has no NaN."""
-    return [float(f"{value:.8g}") if math.isfinite(value) else None for value in values.tolist()]

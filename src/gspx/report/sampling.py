@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gspx._util.arrays import Flags, Int64s, lengths_of, offsets_of, take_rows
+from gspx._util.arrays import Flags, Int64s, lengths_of, offsets_of, rows_of, take_rows
 from gspx.analysis.occurrences import earliest_matches, matcher_for
 from gspx.data.database import Database
 from gspx.options.budget import Budget
@@ -18,7 +18,7 @@ _FIRST_EVENTS = 100_000  # long sequences make the first block smaller
 
 
 class Sample(NamedTuple):
-    """Earliest matches, pattern by pattern."""
+    """Matches, pattern by pattern. The first of each pattern's are its examples."""
 
     counts: Int64s  # of each pattern's matches
     is_complete: Flags  # for each pattern: whether these are all its matches that count
@@ -26,16 +26,32 @@ class Sample(NamedTuple):
     offsets: Int64s  # where its elements start in `transactions`
     transactions: Int64s  # the first and last transaction of each element, as rows of two
 
+    @classmethod
+    def of_transactions(
+        cls, counts: Int64s, is_complete: Flags, lengths: Int64s, transactions: Int64s, db: Database
+    ) -> "Sample":
+        """From a transaction for each element of each match, for patterns of these `lengths`."""
+        offsets = offsets_of(lengths.repeat(counts))
+        sequences = db.sequence_offsets.searchsorted(transactions[offsets[:-1]], "right") - 1
+        return cls(counts, is_complete, sequences, offsets, transactions[:, None].repeat(2, axis=1))
 
-def sample_matches(found: PatternTable, db: Database, budget: Budget) -> Sample:
+    def sorted_by(self, keys: Flags) -> "Sample":
+        """Within each pattern."""
+        order = np.lexsort((keys, rows_of(offsets_of(self.counts))))
+        elements, offsets = take_rows(self.offsets, order)
+        return Sample(*self[:2], self.sequences[order], offsets, self.transactions.take(elements, axis=0))
+
+
+def sample_matches(found: PatternTable, db: Database, budget: Budget, whole: bool = False) -> Sample:
     """Search ever larger random blocks of sequences. A pattern leaves once it has its matches, so a common
     one costs a few sequences and a rare one is still found.
 
-    Of many matches in one sequence, it takes the first ones.
+    Of many matches in one sequence, it takes the first ones. With `whole`, it takes as many as there
+    is room for.
     """
     mean_length = max(len(db.items) / max(len(db), 1), 1)
     repeats = found.measure.counts_repeats
-    wanted = _wanted(found.lengths, 1 if repeats else mean_length)
+    wanted = _wanted(found.lengths, 1 if repeats else mean_length, _ELEMENTS if whole else _MOST)
     first_block = int(np.clip(_FIRST_EVENTS / mean_length, 1, _FIRST_BLOCK))
     counts, active = np.zeros(len(found), np.int64), np.arange(len(found))
     order = np.random.default_rng(0).permutation(len(db))
@@ -61,10 +77,10 @@ def sample_matches(found: PatternTable, db: Database, budget: Budget) -> Sample:
     return Sample(counts, is_complete, sequences[by_pattern], offsets, transactions.take(elements, axis=0))
 
 
-def _wanted(lengths: Int64s, mean_length: float) -> Int64s:
+def _wanted(lengths: Int64s, mean_length: float, most: int) -> Int64s:
     """Half of the room is shared evenly, and half favours the first rows, which are looked at most."""
     favour = 1 / np.arange(1, len(lengths) + 1)
     shares = (1 / len(lengths) + favour / favour.sum()) / 2
-    by_memory = (_ELEMENTS * shares / lengths).clip(_FEWEST, _MOST)
+    by_memory = (_ELEMENTS * shares / lengths).clip(_FEWEST, most)
     wanted: Int64s = np.ceil(np.minimum(by_memory, _EVENTS * shares / mean_length)).astype(np.int64)
     return wanted

@@ -1,37 +1,38 @@
-// The panel for the chosen pattern.
+// The panel for the chosen row.
 
-function measuresView({ elements, support, share, antecedent, confidence, lift }) {
-  const strong = (text) => make("strong", {}, text);
-  const last = elements.length;
-  const earlier = last === 2 ? "step 1" : `steps 1–${last - 1}`;
-  if (content.countsRepeats) {
-    const where = ` in ${plural(content.whole, "transaction")} (${percent(share)}).`;
-    const ofEarlier = [" That is ", strong(percent(confidence)), ` of the ${whole(antecedent)} of ${earlier}.`];
-    return make("p", {}, "Matches that do not overlap: ", strong(whole(support)), where, confidence >= 0 && ofEarlier);
-  }
-  return [
-    make("p", {}, "In ", strong(whole(support)), ` of ${plural(content.sequences, "sequence")} (${percent(share)}).`),
-    Number.isFinite(lift) &&
-      make(
-        "p",
-        {},
-        [`Of the ${whole(antecedent)} with ${earlier}, `, strong(percent(confidence)), ` go on to step ${last}. `],
-        ["That is ", strong(lift.toFixed(2)), ` times the share of all sequences that have step ${last} at any time.`],
-      ),
-  ];
+const inSequences = ({ support, share }) =>
+  make("p", {}, "In ", strong(whole(support)), ` of ${plural(content.sequences, "sequence")} (${percent(share)}).`);
+
+function skipsHint({ elements }) {
+  const advice = content.hasMaxGap ? "" : " To limit how far apart they are, set max_gap.";
+  return elements.length > 1 && ` Steps come in order, but other events may lie between them.${advice}`;
 }
 
-function matchesView(pattern) {
-  if (!content.gaps) return hint("Gaps and example sequences need the data, which this report was made without.");
+// Which matches the gaps are from, and which one an example has marked.
+function matchWords(pattern) {
+  const count = whole(pattern.matches);
+  const [all, some] = content.countsRepeats
+    ? [`every match that counts (${count})`, `${count} of its matches: the first ones in a random sample of sequences`]
+    : [
+        `the earliest match in every sequence that holds it (${count})`,
+        `the earliest match in a random sample of ${count} of the sequences that hold it`,
+      ];
+  const marked = `${content.countsRepeats ? "One" : "The earliest"} match is marked.`;
+  return [pattern.isComplete ? all : some, [marked, skipsHint(pattern)]];
+}
+
+function matchesView(pattern, words = matchWords) {
+  if (!pattern.gaps) return hint("Gaps and example sequences need the data, which this report was made without.");
   if (!pattern.matches) return note("No sequence in the data holds this pattern.");
-  return [gapsView(pattern), examplesView(pattern)];
+  const [source, marked] = words(pattern);
+  return [gapsView(pattern, source), examplesView(pattern, marked)];
 }
 
-function showDetail(pattern, otherwise) {
+function showDetail(kind, pattern, otherwise) {
   const panel = byId("detail");
   if (pattern) {
     const heading = make("h2", {}, patternView(pattern.elements, true));
-    fill(panel, heading, measuresView(pattern), matchesView(pattern));
+    fill(panel, heading, kind.measures(pattern), matchesView(pattern, kind.matchWords));
   } else {
     fill(panel, hint(otherwise));
   }

@@ -1,10 +1,10 @@
 // A sequence with its match marked. The page has a pool of transactions, which may lack some of a long one.
 
-const pool = content.examples;
 const PLAIN_ITEMS = 8; // shown of each transaction, besides the marked ones
 
 // Maps each marked event to its step, and to the pattern's items that it stands for.
 function marksOf(pattern, example) {
+  const { pool } = pattern;
   const marks = new Map();
   let next = example.firstMark;
   pattern.elements.forEach((element, step) => {
@@ -18,7 +18,7 @@ function marksOf(pattern, example) {
 
 const range = (lo, hi) => Array.from({ length: hi - lo }, (_, i) => lo + i);
 
-function transactionsOf(sequence, marks) {
+function transactionsOf(pool, sequence, marks) {
   const transactions = range(pool.firstTransactions[sequence], pool.firstTransactions[sequence + 1]).map((t) => {
     const events = range(pool.firstEvents[t], pool.firstEvents[t + 1]);
     const marked = events.filter((event) => marks.has(event));
@@ -42,7 +42,7 @@ function transactionsOf(sequence, marks) {
   return transactions;
 }
 
-function markView(event, marks) {
+function markView(pool, event, marks) {
   const own = pool.items[event];
   const parents = marks.get(event).items.filter((item) => item !== own);
   const names = parents.map((item) => [" as ", make("bdi", {}, content.labels[item])]);
@@ -50,9 +50,10 @@ function markView(event, marks) {
   return make("mark", { class: "item" }, name, make("span", { class: "parent" }, names));
 }
 
-function transactionRow({ time, size, step, marked, plain, gap }, marks, nPlain) {
+function transactionRow(pool, { time, size, step, marked, plain, gap }, marks, nPlain) {
   const others = plain.slice(0, nPlain);
-  const items = [...marked.map((event) => markView(event, marks)), ...others.map((event) => chip(pool.items[event]))];
+  const items = marked.map((event) => markView(pool, event, marks));
+  items.push(...others.map((event) => chip(pool.items[event])));
   const rest = size - items.length;
   return make(
     "tr",
@@ -65,8 +66,9 @@ function transactionRow({ time, size, step, marked, plain, gap }, marks, nPlain)
 }
 
 function exampleView(pattern, example) {
+  const { pool } = pattern;
   const marks = marksOf(pattern, example);
-  const transactions = transactionsOf(example.sequence, marks);
+  const transactions = transactionsOf(pool, example.sequence, marks);
   const length = pool.lengths[example.sequence];
   const matched = transactions.filter(({ marked }) => marked.length).map(({ position }) => position);
   const near = new Set(matched.flatMap((position) => [position - 1, position, position + 1]));
@@ -83,36 +85,35 @@ function exampleView(pattern, example) {
     return make("tr", { class: "fold" }, make("td", { colspan: 4 }, fold));
   }
 
-  function draw(shown, nPlain) {
+  function show(shown, nPlain) {
     let next = 0;
     const rows = shown.map((transaction) => {
       const fold = transaction.position > next && foldRow(next, transaction.position);
       next = transaction.position + 1;
-      return [fold, transactionRow(transaction, marks, nPlain)];
+      return [fold, transactionRow(pool, transaction, marks, nPlain)];
     });
     fill(body, rows, next < length && foldRow(next, length));
   }
 
-  draw(transactions.filter(isNear), PLAIN_ITEMS / 2);
+  show(transactions.filter(isNear), PLAIN_ITEMS / 2);
   const id = make("bdi", {}, pool.ids[example.sequence]);
-  const title = make("h4", {}, "Sequence ", id, soft(` · ${plural(length, "transaction")}`));
+  const tag = pool.tags && [" · ", make("bdi", {}, pool.tags[example.sequence])];
+  const title = make("h4", {}, "Sequence ", id, soft(` · ${plural(length, "transaction")}`, tag));
   const view = make("div", { class: "example", tabindex: -1 }, title, make("table", {}, body));
   body.onclick = (event) => {
     if (!event.target.matches("button")) return;
-    draw(transactions, PLAIN_ITEMS);
+    show(transactions, PLAIN_ITEMS);
     view.focus({ preventScroll: true });
   };
   return view;
 }
 
-function examplesView(pattern) {
-  if (!pool) return [];
+function examplesView(pattern, marked) {
+  if (!pattern.pool) return [];
   const heading = make("h3", {}, "Example sequences");
   if (!pattern.examples.length) {
     return [heading, note("Left out to keep the file small. Make a report of fewer patterns to see them.")];
   }
-  const advice = content.hasMaxGap ? "" : " To limit how far apart they are, mine with max_gap.";
-  const skips = pattern.elements.length > 1 && ` Steps come in order, but other events may lie between them.${advice}`;
   const views = pattern.examples.map((example) => exampleView(pattern, example));
-  return [heading, hint(`${content.countsRepeats ? "One" : "The earliest"} match is marked.`, skips), views];
+  return [heading, marked && hint(marked), views];
 }

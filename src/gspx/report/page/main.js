@@ -1,55 +1,100 @@
-// Ties the filters, the two views and the panel together.
+// Ties the filters, the lists, the map and the panel together.
 
-const views = { table: new PatternTable(choose), tree: new PatternTree(choose) };
-const filled = new Map(); // the patterns that each view was last given
-let [view, kept, chosen] = ["table", patterns, undefined];
+const kind = KINDS[content.kind]();
+const filters = (kind.filters ?? []).filter(Boolean);
+const nSingles = kind.hidesSingles ? patterns.filter(({ size }) => size === 1).length : 0;
+const singles = byId("singles").firstElementChild;
 
-function choose(pattern, otherwise) {
-  chosen = pattern;
-  views.table.mark(pattern);
-  showDetail(pattern, otherwise);
+const tableOf = (own, element, onTurn) =>
+  new PatternTable(element, own.columns.filter(Boolean), (row, isAsked) => choose(own, row, isAsked), onTurn);
+const table = tableOf(kind, byId("table"), showPager);
+const tree = new PatternTree((row, otherwise) => choose(kind, row, true, otherwise));
+const tables = [table];
+const views = new Tabs(byId("browse"), kind.hasTree ? ["table", "tree"] : ["table"], showView);
+const sides = patterns.length || content.variants || !content.flow ? ["detail"] : [];
+if (content.flow) sides.splice(kind.opensOnFlow ? 0 : 1, 0, "flow");
+const side = new Tabs(byId("side"), sides);
+let [kept, inTree, chosen] = [patterns];
+
+function choose(own, row, isAsked, otherwise) {
+  chosen = row;
+  for (const each of tables) each.mark(row);
+  showDetail(own, row, otherwise);
+  if (isAsked) side.show("detail");
+}
+
+function showPager({ start, page, rows }) {
+  byId("pager").hidden = views.shown !== "table" || rows.length <= PAGE;
+  byId("range").textContent = `${whole(start + 1)}–${whole(start + page.length)}`;
+  byId("previous").disabled = start === 0;
+  byId("next").disabled = start + PAGE >= rows.length;
 }
 
 function showView(name) {
-  view = name;
-  for (const other of Object.keys(views)) {
-    byId(`${other}-view`).hidden = other !== name;
-    byId(`${other}-tab`).setAttribute("aria-selected", other === name);
-    byId(`${other}-tab`).tabIndex = other === name ? 0 : -1;
-  }
-  if (filled.get(name) !== kept) views[name].show(kept);
-  filled.set(name, kept);
-  byId("pager").hidden = name !== "table" || kept.length <= PAGE;
+  if (name === "tree" && inTree !== kept) tree.show((inTree = kept));
+  if (name === "table" && kept.includes(chosen)) table.reveal(table.rows.indexOf(chosen));
+  showPager(table);
 }
 
-function applyFilters() {
+function applyFilters(first) {
   const [length, support, lift] = ["length", "support", "lift"].map((name) => Number(byId(`min-${name}`).value));
-  const isFound = searchTest(byId("search").value);
-  const passes = (p) => p.elements.length >= length && p.support >= support && (!lift || p.lift >= lift);
-  kept = patterns.filter(passes).filter(isFound);
-  const all = plural(patterns.length, patterns.length < content.total ? "listed pattern" : "pattern");
+  const size = nSingles && !singles.checked ? 2 : 1;
+  const passes = (p) => p.size >= size && p.elements.length >= length && p.support >= support;
+  kept = patterns.filter((p) => passes(p) && (!lift || p.lift >= lift)).filter(searchTest(byId("search").value));
+  const all = plural(patterns.length, patterns.length < content.total ? `listed ${kind.noun}` : kind.noun);
+  const none = content.verdict || `There are no ${kind.noun}s.`;
+  const nothing = patterns.length ? `No ${kind.noun} passes the search and the filters.` : none;
   byId("count").textContent = kept.length < patterns.length ? `${whole(kept.length)} of ${all}` : all;
-  showView(view);
-  if (kept.includes(chosen)) return;
-  choose(
-    kept.find(({ elements }) => elements.length > 1) ?? kept[0],
-    patterns.length ? "No pattern passes the search and the filters." : "There are no patterns.",
-  );
+  fill(byId("nothing"), !kept.length && nothing);
+  table.show(kept);
+  choose(kind, first ?? table.rows[0], false, nothing);
+  views.show();
 }
 
-for (const name of Object.keys(views)) byId(`${name}-tab`).onclick = () => showView(name);
-byId("tabs").onkeydown = (event) => {
-  if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
-  showView(view === "table" ? "tree" : "table");
-  byId(`${view}-tab`).focus();
-};
-byId("filters").oninput = applyFilters;
+function turn(by) {
+  table.turnTo(table.start + by);
+  choose(kind, table.page[0]);
+}
+
+function showVariants() {
+  const own = KINDS.variants();
+  fill(byId("variants-extent"), own.extent);
+  byId("variants").classList.toggle("filled", own.rows.length > 0);
+  tables.push(tableOf(own, byId("variants").querySelector("table")));
+  tables[1].show(own.rows);
+}
+
+function searchFor(item) {
+  if (!filters.length) return;
+  const name = content.labels[item];
+  const typed = /"|→|[-=]>/.test(name) ? name : `"${name}"`;
+  byId("search").value = byId("search").value === typed ? "" : typed;
+  applyFilters();
+}
+
+byId("previous").onclick = () => turn(-PAGE);
+byId("next").onclick = () => turn(PAGE);
+byId("filters").oninput = singles.oninput = () => applyFilters();
 document.onkeydown = (event) => {
   if (event.key !== "/" || event.target.matches("input")) return;
   event.preventDefault();
   byId("search").focus();
 };
 
-if (content.countsRepeats) byId("min-lift").parentElement.style.display = "none";
+document.body.classList.add(`of-${content.kind}`);
+document.body.classList.toggle("wide", Boolean(kind.isWide) && patterns.length > 0);
+fill(byId("table-tab"), kind.name);
+fill(byId("intro"), kind.intro);
+for (const input of byId("filters").querySelectorAll("input")) input.parentElement.hidden = !filters.includes(input.id);
+byId("filters").hidden = !filters.length;
+byId("table").hidden = !patterns.length;
+byId("singles").hidden = !nSingles || nSingles === patterns.length;
+singles.checked = byId("singles").hidden;
+fill(singles.nextElementSibling, `Show the ${plural(nSingles, "single item")}`);
+byId("variants").hidden = !content.variants;
+
 showOverview(content.overview);
-applyFilters();
+if (content.variants) showVariants();
+side.show();
+if (content.flow) new FlowMap(searchFor);
+applyFilters(kind.first);

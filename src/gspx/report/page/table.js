@@ -1,4 +1,4 @@
-// The table of patterns, a page at a time.
+// A table of rows to choose from, a page at a time.
 
 const PAGE = 100;
 const ifDefined = (value, format) => (Number.isNaN(value) ? "" : format(value));
@@ -12,52 +12,28 @@ function textOrder() {
   return ({ elements }) => elements.map((element) => element.map((item) => ranks[item])).join(" ");
 }
 
-// `order` makes the function that gives a pattern's sort key.
-const COLUMNS = [
-  { name: "Pattern", rises: true, order: textOrder, view: (p) => shortPatternView(p.elements) },
-  { name: "Steps", order: () => (p) => p.elements.length, view: (p) => whole(p.elements.length) },
-  {
-    name: "Support",
-    tip: content.countsRepeats ? "How many matches do not overlap" : "How many sequences hold the pattern",
-    order: () => (p) => p.support,
-    view: (p) => whole(p.support),
-  },
-  {
-    name: "Share",
-    tip: content.countsRepeats ? "Of all transactions" : "Of all sequences",
-    order: () => (p) => p.share,
-    view: (p) => [percent(p.share), bar(p.share)],
-  },
-  {
-    name: "Confidence",
-    tip: content.countsRepeats
-      ? "The support, divided by that of the earlier steps"
-      : "Of the sequences that hold the earlier steps, the share that go on to the last",
-    optional: true,
-    order: () => (p) => p.confidence,
-    view: (p) => ifDefined(p.confidence, percent),
-  },
-  {
-    name: "Lift",
-    tip: "Confidence, divided by the last step's share of all sequences",
-    order: () => (p) => p.lift,
-    view: (p) => ifDefined(p.lift, (lift) => lift.toFixed(2)),
-  },
-].filter(({ name }) => name !== "Lift" || !content.countsRepeats);
-const columnClass = (column) => (column === COLUMNS[0] ? undefined : column.optional ? "number optional" : "number");
+// A column has a `name`, a `view` of a row, a `style` and maybe a `tip`. If it sorts, `order` makes the
+// function that gives a row's key.
+const patternColumn = (name) => ({ name, rises: true, order: textOrder, view: (p) => shortPatternView(p.elements) });
+const numberColumn = (name, tip, key, view, style = "") => ({
+  name,
+  tip,
+  style: `number ${style}`,
+  order: () => key,
+  view: (p) => ifDefined(key(p), (value) => view(value, p)),
+});
+const withBar = (text, share, colour) => [text, bar(share, colour)];
 
 class PatternTable {
-  constructor(choose) {
-    this.choose = choose;
-    this.body = byId("table").tBodies[0];
-    this.headers = COLUMNS.map((column) => {
-      const button = make("button", { title: column.tip }, column.name);
-      button.onclick = () => this.sortBy(column);
-      return make("th", { class: columnClass(column), scope: "col" }, button);
+  // `choose` is given a row, and whether the reader asked for it.
+  constructor(table, columns, choose, onTurn) {
+    Object.assign(this, { columns, choose, onTurn, body: table.tBodies[0] });
+    this.headers = columns.map((column) => {
+      const name = make(column.order ? "button" : "span", { title: column.tip }, column.name);
+      if (column.order) name.onclick = () => this.sortBy(column);
+      return make("th", { class: column.style, scope: "col" }, name, column.axis);
     });
-    fill(byId("table").tHead.rows[0], this.headers);
-    byId("previous").onclick = () => this.turnTo(this.start - PAGE);
-    byId("next").onclick = () => this.turnTo(this.start + PAGE);
+    fill(table.tHead.rows[0], this.headers);
     this.body.onclick = (event) => {
       const row = event.target.closest("tr");
       if (row) this.moveTo(this.start + row.sectionRowIndex);
@@ -76,7 +52,7 @@ class PatternTable {
     if (this.column) {
       const keys = kept.map(this.column.order());
       const sign = this.rises ? 1 : -1;
-      // A pattern of one step has no confidence or lift, and goes last either way.
+      // A row without the figure goes last either way.
       const compare = (a, b) => Number.isNaN(a) - Number.isNaN(b) || sign * ((a > b) - (a < b));
       this.rows = [...kept.keys()].sort((a, b) => compare(keys[a], keys[b])).map((i) => kept[i]);
     }
@@ -87,28 +63,33 @@ class PatternTable {
     this.rises = column === this.column ? !this.rises : Boolean(column.rises);
     this.column = column;
     for (const header of this.headers) header.removeAttribute("aria-sort");
-    this.headers[COLUMNS.indexOf(column)].setAttribute("aria-sort", this.rises ? "ascending" : "descending");
+    this.headers[this.columns.indexOf(column)].setAttribute("aria-sort", this.rises ? "ascending" : "descending");
     this.show(this.kept);
+    if (this.rows.length) this.choose(this.rows[0], false);
   }
 
   turnTo(start) {
     this.start = start;
     this.page = this.rows.slice(start, start + PAGE);
-    const cells = (pattern) =>
-      COLUMNS.map((column) => make("td", { class: columnClass(column) }, column.view(pattern)));
+    const cells = (pattern) => this.columns.map((column) => make("td", { class: column.style }, column.view(pattern)));
     fill(this.body, this.page.map((pattern) => make("tr", {}, cells(pattern))));
     this.mark(this.chosen);
     this.body.closest(".scroller").scrollTop = 0;
-    byId("pager").hidden = this.rows.length <= PAGE;
-    byId("range").textContent = `${whole(start + 1)}–${whole(start + this.page.length)}`;
-    byId("previous").disabled = start === 0;
-    byId("next").disabled = start + PAGE >= this.rows.length;
+    this.onTurn?.(this);
+  }
+
+  // Brings a row into view, and gives its element.
+  reveal(row) {
+    if (row - (row % PAGE) !== this.start) this.turnTo(row - (row % PAGE));
+    const [element, scroller] = [this.body.rows[row % PAGE], this.body.closest(".scroller")];
+    const below = element.getBoundingClientRect().bottom - scroller.getBoundingClientRect().bottom;
+    if (below > 0) scroller.scrollTop += below;
+    return element;
   }
 
   moveTo(row) {
-    if (row - (row % PAGE) !== this.start) this.turnTo(row - (row % PAGE));
-    this.choose(this.rows[row]);
-    this.body.rows[row % PAGE].focus();
+    this.choose(this.rows[row], true);
+    this.reveal(row).focus();
   }
 
   mark(pattern) {

@@ -3,8 +3,10 @@
 const content = JSON.parse(document.getElementById("content").textContent);
 const byId = (id) => document.getElementById(id);
 
-function make(tag, attributes, ...children) {
-  const element = document.createElement(tag);
+const make = (tag, ...rest) => dress(document.createElement(tag), ...rest);
+const draw = (tag, ...rest) => dress(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+
+function dress(element, attributes, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== undefined) element.setAttribute(name, value);
   }
@@ -22,6 +24,7 @@ function fill(element, ...children) {
 const hint = (...text) => make("p", { class: "hint" }, text);
 const note = (...text) => make("p", { class: "note" }, text);
 const soft = (...text) => make("span", { class: "soft" }, text);
+const strong = (...text) => make("strong", {}, text);
 const numberCell = (...text) => make("td", { class: "number" }, text);
 
 const whole = new Intl.NumberFormat("en").format;
@@ -30,13 +33,16 @@ const rounded = (x) => x.toLocaleString("en", { maximumSignificantDigits: x < 1e
 const plural = (n, noun) => `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;
 const percent = (share) => `${share > 0 && share < 0.01 ? (100 * share).toPrecision(2) : (100 * share).toFixed(1)}%`;
 
-const TIME_UNITS = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"], [1e-3, "ms"], [1e-6, "µs"], [1e-9, "ns"]];
+const TIME_UNITS = [[86400, "d"], [3600, "h"], [60, "m"], [1, "s"], [1e-3, "ms"], [1e-6, "us"], [1e-9, "ns"]];
 
-// An amount of the data's time: seconds, if its clock takes durations.
+// An amount of the data's time: seconds, if its clock takes durations. Spelled as in gspx's tables.
 function duration(amount) {
   if (!content.clock.takesDurations || amount === 0) return rounded(amount);
-  const [size, unit] = TIME_UNITS.find(([size]) => amount >= size * 0.9999) ?? TIME_UNITS.at(-1);
-  return `${whole(Math.round((10 * amount) / size) / 10)}\u00a0${unit}`;
+  const count = (length, size) => Math.floor(length / size + 1e-6);
+  const first = TIME_UNITS.findIndex(([size]) => count(amount, size));
+  const [[size, unit], [part, smaller] = [Infinity]] = TIME_UNITS.slice(first);
+  const rest = count(amount - size * count(amount, size), part);
+  return `${count(amount, size)}${unit}${rest > 0 ? `\u00a0${rest}${smaller}` : ""}`;
 }
 
 const chip = (item) => make("bdi", { class: "item" }, content.labels[item]);
@@ -55,12 +61,6 @@ function shortPatternView(elements) {
   const steps = patternView(elements.length > 16 ? [...elements.slice(0, 8), ...elements.slice(-4)] : elements);
   if (elements.length > 16) steps.splice(8, 0, soft(`→ ${whole(elements.length - 12)} more steps `));
   return steps;
-}
-
-function bar(share) {
-  const filled = make("span", {});
-  filled.style.width = `${100 * (share || 0)}%`;
-  return make("span", { class: "bar", "aria-hidden": true }, filled);
 }
 
 // The row that an arrow, Home or End key leads to in a list, if any.

@@ -1,3 +1,0 @@
-from gspx.counting.carrying._loops import Loops
-
-class VectorLoops(Loops): ...

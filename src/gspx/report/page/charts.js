@@ -1,0 +1,26 @@
+// Small charts for the cells of a table. A scale's `place` takes a value to a share of the width.
+
+function bar(share, colour) {
+  const filled = make("span", { class: colour });
+  filled.style.width = `${100 * (share || 0)}%`;
+  return make("span", { class: "bar", "aria-hidden": true }, filled);
+}
+
+function placed(element, scale, from, to) {
+  element.style.left = `${100 * scale.place(from)}%`;
+  if (to !== undefined) element.style.width = `${100 * (scale.place(to) - scale.place(from))}%`;
+  return element;
+}
+
+// Each part is a class, where it starts and, unless it is a point, where it ends.
+function track(label, scale, ...parts) {
+  const spans = parts.filter(Boolean).map(([name, from, to]) => placed(make("span", { class: name }), scale, from, to));
+  return make("div", { class: "track", role: "img", title: label, "aria-label": label }, spans);
+}
+
+// Linear, unless a few long times would squeeze a box into a line. Each box goes up to one of `uppers`.
+function timeScale(most, uppers) {
+  const knee = uppers.reduce((least, upper) => Math.min(least, upper || least), most);
+  if (most <= 25 * knee) return { most, place: (x) => x / (most || 1) };
+  return { most, isLog: true, place: (x) => Math.log1p((4 * x) / knee) / Math.log1p((4 * most) / knee) };
+}
