@@ -117,6 +117,7 @@ class _Motifs(_Answer[MotifTable]):
 
 class _Predictors(_Answer["PredictorTable"]):
     name, noun, title = "predictors", "predictors", "Predictors"
+    table: "PredictorTable"
 
     def figures(self) -> dict[str, list[Any]]:
         names = "with", "without", "effect", "low", "high", "p_value"
