@@ -6,8 +6,10 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib import pyplot as plt
+from matplotlib.text import Text
 
 import gspx
+from gspx.report.plots.labels import pattern_label
 
 
 @pytest.fixture(autouse=True)
@@ -38,12 +40,52 @@ def test_the_grid_has_the_share_of_each_pair(found):
     assert f"{np.isfinite(expected).sum()} of " in ax.get_title("left")
 
 
-@pytest.mark.parametrize("kind", ["support", "follows"])
+def figure_of(kind, first, second):
+    """One that shows both names. They also name the groups, and the second is the event."""
+    data = [[first, second, f"other {n}"] for n in range(60)] + [[f"other {n}", "end"] for n in range(60)]
+    if kind == "motifs":
+        return gspx.motifs(data).plot()
+    if kind == "predictors":
+        return gspx.predictors(data, event=second).plot()
+    if kind == "contrast":
+        return gspx.contrast(data, [first] * 60 + [second] * 60).plot()
+    if kind == "grid":
+        return gspx.contrast(data, [first, second, *"abcd"] * 10 + ["e"] * 60).plot()
+    return (
+        gspx.funnel(data, [first, second]).plot()
+        if kind == "funnel"
+        else gspx.mine(data, 9).plot(kind, top=4)
+    )
+
+
+KINDS = ["support", "follows", "flow", "motifs", "predictors", "contrast", "grid", "funnel"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_long_names_are_whole_and_inside_the_figure(kind):
+    names = ["A_VERY_LONG_NAME_OF_ONE_ACTIVITY and some more words that make it longer", "_THEN ANOTHER ONE"]
+    figure = figure_of(kind, *names)
+    figure.draw_without_rendering()
+    shown = [(text, " ".join(text.get_text().split())) for text in figure.findobj(Text) if text.get_visible()]
+    for name in names:
+        holders = [text for text, words in shown if name in words]
+        assert holders
+        for text in holders:
+            assert all(figure.bbox.padded(1).contains(*point) for point in text.get_window_extent().corners())
+
+
+def test_a_label_that_is_too_long_ends_after_a_whole_name():
+    label = pattern_label(tuple((f"step number {n}",) for n in range(500)))
+    assert label.endswith(") …") and label.count("\n") < 10
+    assert len(pattern_label((("x" * 100_000,),))) < 500
+
+
+@pytest.mark.parametrize("kind", KINDS)
 def test_dollars_stay_text(kind):
-    labels = ["$5 to $10", r"$\frac{$"]
+    labels = ["$5 to $10", "$_{$"]
     drawn = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        gspx.mine([labels], 1).plot(kind).savefig(drawn, format="svg")
+        figure_of(kind, *labels).savefig(drawn, format="svg")
     assert all(label in "".join(drawn.getvalue().split("<text")[1:]) for label in labels)
     assert "<tspan" not in drawn.getvalue()  # which is how a formula is drawn
 
@@ -109,3 +151,86 @@ def test_occurrences_are_shares_of_the_transactions():
     grid, colours = found.plot("follows").axes
     assert colours.get_ylabel() == "Share of transactions"
     assert [text.get_text() for text in grid.texts] == ["33"]
+
+
+def spans(ax):
+    """Of the lines that stand for intervals."""
+    return [(start[0], stop[0]) for start, stop in filter(len, ax.collections[0].get_segments())]
+
+
+def test_a_bar_for_each_motif(orders):
+    found = gspx.motifs(orders)
+    [ax] = found.plot(top=3).axes
+    assert [bar.get_width() for bar in ax.patches] == [motif.bits for motif in found[:3]]
+    assert texts(ax.texts) == [f"{motif.uses} uses" for motif in found[:3]]
+
+
+def test_effects_have_their_intervals_in_the_unit_of_the_axis(orders):
+    found = gspx.predictors(orders, event="ink")
+    [ax] = found.plot().axes
+    assert spans(ax) == [pytest.approx((100 * row.low, 100 * row.high)) for row in found]
+    assert "percentage points" in ax.get_xlabel()
+    found = gspx.predictors(orders, orders.durations(), holdout=0)
+    [ax] = found.plot().axes
+    (dots,) = ax.collections
+    assert dots.get_offsets()[:, 0].tolist() == pytest.approx([row.effect / 86400 for row in found])
+    assert "in days\nNot tested" in ax.get_xlabel()
+
+
+def test_a_bar_for_each_group_and_pattern(examples):
+    orders = gspx.read(
+        examples / "orders.csv", sequence="customer", time="date", item="product", group="account"
+    )
+    found = gspx.contrast(orders, min_support="10%", closed=True)[:3]
+    [ax] = found.plot().axes
+    shares = found.to_polars().select("share_guest", "share_member").to_numpy()
+    assert [bar.get_width() for bar in ax.patches] == pytest.approx(100 * shares.T.ravel())
+    assert texts(ax.get_legend().get_texts()) == ["guest (94)", "member (106)"]
+    assert ["may be chance" in label for label in texts(ax.get_yticklabels())] == [False, False, True]
+
+
+def test_a_funnel_has_its_losses_and_its_times(orders):
+    counts, times = gspx.funnel(orders, ["printer", "ink", "ink"]).plot().axes
+    assert [bar.get_width() for bar in counts.patches] == [61, 39, 15, 0, 22, 24]
+    assert spans(times) == [(8, 35), (9, 38)] and times.get_xlabel().startswith("Days")
+    assert texts(times.texts) == ["18d", "26d"]
+
+
+@pytest.mark.parametrize("data", [[], [["b", "a"]]], ids=str)
+def test_a_funnel_that_nobody_gets_through_has_no_times(data):
+    (ax,) = gspx.funnel(data, ["a", "b"]).plot().axes
+    ax.figure.draw_without_rendering()
+    assert texts(ax.get_yticklabels()) == ["(a)", "(b)"]
+
+
+def test_an_answer_without_rows_says_so():
+    [ax] = gspx.motifs([["a"]]).plot().axes
+    assert texts(ax.texts)[0].startswith("Nothing recurs")
+
+
+def test_the_flow_is_that_of_the_data_less_what_is_excluded():
+    data = [["a", "noise", "b"]] * 7
+    for found in (gspx.mine(data, 1, exclude="noise"), gspx.funnel(data, ["a"], exclude="noise")):
+        shown = texts(found.plot("flow").axes[0].texts)
+        assert {"Start", "a", "b", "End", "7"} <= set(shown) and "noise" not in shown
+        stored = pickle.loads(pickle.dumps(found))
+        assert texts(stored.plot("flow", db=data).axes[0].texts) == shown
+        with pytest.raises(gspx.InputError, match="no longer has its data"):
+            stored.plot("flow")
+
+
+def test_the_texts_of_a_flow_shrink_with_it(found):
+    sizes = []
+    for inches in (4, 8):
+        ax = plt.subplots(figsize=(inches, inches))[1]
+        found.plot("flow", top=4, ax=ax).draw_without_rendering()
+        sizes.append(ax.texts[0].get_fontsize())
+    assert sizes[1] == pytest.approx(2 * sizes[0])
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [({"kind": "support"}, "kind must"), ({"db": []}, "db is for")]
+)
+def test_bad_options_of_an_answer(options, words):
+    with pytest.raises(gspx.InputError, match=words):
+        gspx.funnel([["a"]], ["a"]).plot(**options)

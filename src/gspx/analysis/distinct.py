@@ -9,7 +9,7 @@ from gspx.counting.matcher import Matcher
 from gspx.data.database import Database
 from gspx.options.plan import Plan
 
-_ALIKE = 0.9  # the correlation of two patterns' holders
+_ALIKE = 0.8  # the correlation of two patterns' holders
 _EXPLAINED = 0.5  # of a row's difference between its group and the rest
 _MINOR = 0.25  # of another row's
 

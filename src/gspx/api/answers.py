@@ -1,12 +1,16 @@
 """The pictures of motifs, predictors, contrasts and funnels."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from gspx._util.atomic import StrPath
 from gspx.analysis.answers import AnswerTable
 from gspx.data.database import Database, as_database
 from gspx.options.budget import Budget
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class Answer(AnswerTable[Any]):
@@ -30,3 +34,17 @@ class Answer(AnswerTable[Any]):
         data = self.db if db is None else as_database(db)
         write: Any = write_report
         write(self, path, data, title, limit, examples, Budget(n_jobs))
+
+    def plot(
+        self,
+        kind: Literal["flow"] | None = None,
+        *,
+        top: int | None = None,
+        ax: "Axes | None" = None,
+        db: Database | Iterable[Any] | None = None,
+    ) -> "Figure":
+        """A matplotlib figure of the first `top` rows (20). With "flow", a map of what directly follows what
+        among the `top` commonest items of `db`: by default the data of this table."""
+        from gspx.report.plot import plot
+
+        return plot(self, kind, top, ax, None if db is None else as_database(db), self.db)

@@ -96,15 +96,16 @@ class Patterns(PatternTable):
 
     def plot(
         self,
-        kind: Literal["support", "follows"] = "support",
+        kind: Literal["support", "follows", "flow"] = "support",
         *,
-        top: int = 20,
+        top: int | None = None,
         ax: "Axes | None" = None,
         db: Database | Iterable[Any] | None = None,
     ) -> "Figure":
-        """A matplotlib figure: a bar for each of the first `top` patterns, or with "follows" a grid of
-        the frequent pairs (x) → (y) of its items, with up to `top` rows and columns. Pairs that the result
-        leaves out are counted in `db`: by default the data that was mined."""
+        """A matplotlib figure: a bar for each of the first `top` patterns (20); with "follows", a grid of
+        the frequent pairs (x) → (y) of its items, with up to `top` rows and columns; with "flow", a map of
+        what directly follows what among the `top` commonest items. The map, and pairs that the result leaves
+        out, are counted in `db`: by default the data that was mined."""
         from gspx.report.plot import plot
 
         return plot(self, kind, top, ax, None if db is None else as_database(db), self.db)

@@ -53,37 +53,38 @@ class Seconds(Numbers):
 
 def seconds_text(seconds: float, plus: str = "") -> str:
     """
-    >>> seconds_text(-5400.0), seconds_text(86_399.999_999_999_9, "+")
+    >>> seconds_text(-5400.0), seconds_text(86_399.9, "+")
     ('-1h 30m', '+1d')
     """
     if abs(seconds) > _MOST_SECONDS:
         return f"{seconds / 86400:{plus}.3g}d"
-    size = abs(seconds)
+    size = round(abs(seconds), 0 if abs(seconds) >= 10 else 9)
     length = np.timedelta64(round(size * 1e9), "ns") if size < 1 else np.timedelta64(round(size * 1e6), "us")
     return ("-" if seconds < 0 else plus) + duration_text(length)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lengths(Figures):
-    """Lengths of time: durations where the data has dates, and otherwise numbers. `values` only sort them."""
+    """Lengths of time: durations where the data has dates, and otherwise numbers."""
 
     exact: Column
     is_duration: bool
+    tick: float  # what one of `values` stands for: of durations, in seconds
 
     @classmethod
     def of(cls, ticks: NDArray[np.uint64], is_known: Flags, clock: Clock) -> Self:
-        values = np.where(is_known, ticks, np.nan)
+        values, tick = np.where(is_known, ticks, np.nan), float(clock.tick)
         if clock.kind == "date":
             ticks, clock = ticks * np.uint64(86400), Clock("duration")
         fits = ticks.max(initial=0) <= MAX_TICK
         exact: Column
         if not clock.takes_durations:
-            exact = Times(ticks.view(np.int64), clock) if fits else Numbers(values * float(clock.tick), "")
+            exact = Times(ticks.view(np.int64), clock) if fits else Numbers(values * tick, "")
         elif fits:
             exact = Times(ticks.view(np.int64), Clock("duration", clock.decimals))
         else:  # centuries, in nanoseconds
             exact = Times((ticks // np.uint64(1000)).view(np.int64), Clock("duration", 6))
-        return cls(values, exact=exact, is_duration=clock.takes_durations)
+        return cls(values, exact=exact, is_duration=clock.takes_durations, tick=tick)
 
     def take(self, rows: Ints) -> Self:
         return replace(self, values=self.values[rows], exact=self.exact.take(rows))
