@@ -40,6 +40,8 @@ def test_a_table_says_which_label_counts(examples, capsys):
     columns = ["--sequence", "customer", "--time", "date", "--item", "product"]
     assert main(["predictors", str(examples / "orders.csv"), *columns, "--outcome", "account"]) == 0
     assert capsys.readouterr().out.startswith("with, without: the share that is 'member'\nsupport")
+    assert main(["predictors", str(examples / "orders.csv"), *columns, "--event", "lamp"]) == 0
+    assert capsys.readouterr().out.endswith("No pattern holds up on the 60 held-out sequences.\n")
 
 
 @pytest.mark.parametrize("shaping", [[], ["--first", "2d", "--collapse", "--untimed"]], ids=str)

@@ -32,8 +32,7 @@ class Answer(AnswerTable[Any]):
         from gspx.report.report import write_report
 
         data = self.db if db is None else as_database(db)
-        write: Any = write_report
-        write(self, path, data, title, limit, examples, Budget(n_jobs))
+        write_report(self, path, data, title, limit, examples, Budget(n_jobs))
 
     def plot(
         self,

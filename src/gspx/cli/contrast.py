@@ -37,8 +37,7 @@ def run(args: argparse.Namespace) -> None:
 
     output.check(args, Contrast)
     table = answer(args)
-    summary = f"{table.n_tested:,} patterns tested in {len(table.groups)} groups"
-    output.emit(args, table, table.verdict or summary)
+    output.emit(args, table, f"{table.n_tested:,} patterns tested in {len(table.groups)} groups")
 
 
 def answer(args: argparse.Namespace) -> "Contrast":

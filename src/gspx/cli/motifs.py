@@ -29,8 +29,7 @@ def run(args: argparse.Namespace) -> None:
 
     output.check(args, Motifs)
     found = answer(args)
-    summary = f"{len(found):,} motifs in {found.source.n_sequences:,} sequences"
-    output.emit(args, found, found.verdict or summary)
+    output.emit(args, found, f"{len(found):,} motifs in {found.source.n_sequences:,} sequences")
 
 
 def answer(args: argparse.Namespace) -> "Motifs":

@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from gspx.api.predictors import Predictors
 
 QUESTIONS = ("outcome", "event", "duration")
-NAMES = frozenset({*QUESTIONS, "observe", "adjust", "holdout", "seed"})
 _DEFAULTS: dict[str, Any] = {"top_k": 10, "min_support": "1%", "max_items": 5, "holdout": "0.3", "seed": 0}
 
 
@@ -63,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
 
     output.check(args, Predictors)
     table = answer(args)
-    output.emit(args, table, table.verdict or f"{len(table):,} predictors of {table.meaning}")
+    output.emit(args, table, f"{len(table):,} predictors of {table.meaning}")
 
 
 def answer(args: argparse.Namespace) -> "Predictors":
