@@ -20,6 +20,9 @@ ABI3 = not sysconfig.get_config_var("Py_GIL_DISABLED")
 BUILD = "build/checked" if CHECKED else "build/fast"
 # Cython's code for memoryviews is most of each kernel's C. In a module of its own, it is compiled once.
 SHARED = "gspx._util._memoryviews"
+# This kernel is imported only if the processor has these instructions.
+VECTORS = "_avx512"
+VECTOR_FLAGS = ["-mavx512bw", "-mavx512dq", "-mavx512vl", "-mavx512vbmi", "-mavx512vpopcntdq", "-mbmi2"]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -70,6 +73,7 @@ class BuildKernels(build_ext):
                 # Line tables serve profilers and sanitizers, and would only weigh a wheel down.
                 lines = "-g0" if self.for_wheel and not CHECKED else "-g1"
                 extension.extra_compile_args = ["-O1" if CHECKED else "-O3", lines]
+                extension.extra_compile_args += VECTOR_FLAGS if extension.name.endswith(VECTORS) else []
         super().build_extensions()
 
     def copy_extensions_to_source(self) -> None:
@@ -88,6 +92,7 @@ setup(
         *(
             extension(".".join(source.relative_to("src").with_suffix("").parts), source.as_posix())
             for source in sorted(Path("src").rglob("*.pyx"))
+            if source.stem != VECTORS or sysconfig.get_platform() == "linux-x86_64"
         ),
     ],
     cmdclass={"build_ext": BuildKernels},

@@ -47,7 +47,10 @@ def test_the_twins_try_and_find_the_same(seed, monkeypatch):
 
     def passes():
         max_gap = (None, 20, 60)[seed // 3]
-        return [(found, stats[:-1]) for found, stats in search.passes(tangle(seed), max_gap, Budget(1))]
+        return [
+            ([(*motif[:-1], motif.places.tolist()) for motif in found], stats[:-1])
+            for found, stats in search.passes(tangle(seed), max_gap, Budget(1))
+        ]
 
     compiled = passes()
     in_python(monkeypatch)

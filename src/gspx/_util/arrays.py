@@ -70,6 +70,17 @@ def balanced_slices(work: Ints, count: int, at_least: int, at_most: int = 2**62)
     return [slice(lo, hi) for lo, hi in itertools.pairwise([0, *cuts, len(work)]) if lo < hi]
 
 
+def even_slices(offsets: Ints, count: int) -> list[slice]:
+    """Cut rows into at most `count` runs with about as many values each. There is always one run.
+
+    >>> even_slices(np.array([0, 4, 5, 6, 7, 8]), 2)
+    [slice(0, 1, None), slice(1, 5, None)]
+    """
+    cuts = offsets.searchsorted(np.arange(1, count) * int(offsets[-1]) // count).tolist()
+    bounds = itertools.pairwise([0, *cuts, len(offsets) - 1])
+    return [slice(lo, hi) for lo, hi in bounds if lo < hi] or [slice(0, 0)]
+
+
 def blocks(start: int, stop: int, size: int = 1 << 17) -> Iterator[slice]:
     """Parts of a range. Python sees Ctrl-C only between calls, so long work goes a block at a time."""
     return (slice(lo, min(lo + size, stop)) for lo in range(start, stop, size))

@@ -26,7 +26,11 @@ cdef class Sequences:
     cdef int32_t[::1] offsets  # position -> where its items start
     cdef int32_t[::1] starts   # sequence -> its first position
     cdef int32_t[::1] owner    # position -> its sequence
-    cdef int32_t[::1] origin   # position -> its transaction in the Database
+    cdef int32_t[::1] origin   # position -> its transaction in the Database; empty unless asked for
+
+    # A sequence may stand for several equal ones: that is its weight. Those of one weight form a run.
+    cdef const int32_t[::1] run_weights
+    cdef const int32_t[::1] run_stops  # the first position beyond each run
 
     # The time limits, as the first position beyond each. All rise with the position, within its sequence.
     cdef const int32_t[::1] after       # of min_gap: where the next element may start
@@ -37,6 +41,11 @@ cdef class Sequences:
     # Whether min_gap, max_gap, max_span and window make any difference to this data.
     cdef readonly bint delayed, gapped, spanned, windowed
     cdef readonly bint baskets  # whether an element of several items can occur
+
+
+cdef inline Py_ssize_t after(Sequences data, Py_ssize_t position) noexcept nogil:
+    """Where the next element may start."""
+    return data.after[position] if data.delayed else position + 1
 
 
 cdef inline Py_ssize_t first_from(

@@ -1,10 +1,10 @@
 from collections.abc import Callable
 
-from gspx._util.arrays import Int32s
+from gspx._util.arrays import Int32s, Int64s
 from gspx.data.database import Database
 from gspx.options.constraints import TimeLimits
 
-def item_supports(db: Database, check: Callable[[], None], by_transaction: bool = False) -> Int32s: ...
+def item_supports(db: Database, part: slice, check: Callable[[], None], by_transaction: bool) -> Int32s: ...
 
 class Sequences:
     n_items: int
@@ -21,9 +21,11 @@ class Sequences:
     def __init__(
         self,
         db: Database,
-        part: slice,
+        rows: Int64s,
+        weights: Int32s | None,
         codes: Int32s,
         n_items: int,
         limits: TimeLimits,
         check: Callable[[], None],
+        keeps_origin: bool,
     ) -> None: ...

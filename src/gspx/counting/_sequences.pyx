@@ -1,7 +1,7 @@
 """The kernels' copy of a Database: only the wanted items, and time limits turned into positions."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 import numpy as np
 
@@ -22,43 +22,53 @@ cdef class Poller:
 
 # A Database may share its arrays with the caller, so the two loops that read one check their bounds.
 @cython.boundscheck(True)
-def item_supports(db, check, bint by_transaction=False):
-    """How many sequences hold each item, or how many transactions."""
+def item_supports(db, part, check, bint by_transaction):
+    """How many of this slice of the sequences hold each item, or how many of their transactions."""
     cdef const int32_t[::1] items = db.items
     cdef const int64_t[::1] transactions = db.transaction_offsets
-    cdef const int64_t[::1] sequences = db.sequence_offsets
-    supports = np.zeros(len(db.labels), np.int32)
-    cdef int32_t[::1] counts = supports
-    cdef int32_t[::1] seen_in = np.zeros(len(db.labels), np.int32)
+    cdef const int64_t[::1] sequences = db.sequence_offsets[part.start:part.stop + 1]
+    if by_transaction:
+        transactions = db.transaction_offsets[sequences[0]:sequences[sequences.shape[0] - 1] + 1]
+    # The last holder that had the item, above its count: one word is updated faster than two.
+    found = np.zeros(len(db.labels), np.int64)
+    cdef int64_t[::1] cells = found
     cdef Poller poller = Poller(check)
-    cdef Py_ssize_t holder, event, item, lo, hi
+    cdef Py_ssize_t holder, event, lo, hi
+    cdef int64_t cell
     with nogil:
         for holder in range(1, transactions.shape[0] if by_transaction else sequences.shape[0]):
             lo = transactions[holder - 1 if by_transaction else sequences[holder - 1]]
             hi = transactions[holder if by_transaction else sequences[holder]]
             for event in range(lo, hi):
-                item = items[event]
-                counts[item] += seen_in[item] != holder
-                seen_in[item] = holder
+                cell = cells[items[event]]
+                cells[items[event]] = (holder << 32 | <uint32_t>cell) + (cell >> 32 != holder)
             poll(poller, hi - lo + 1)
-    return supports
+    return found.astype(np.int32)
 
 
 @cython.final
 cdef class Sequences:
-    """`codes` maps the database's items to 0 .. n_items - 1, or to -1 to drop them.
+    """The sequences `rows` of a Database. `codes` maps its items to 0 .. n_items - 1, or to -1 to drop them."""
 
-    `part` is a slice of its sequences.
-    """
-
-    def __init__(self, db, part, const int32_t[::1] codes, Py_ssize_t n_items, limits, check):
+    def __init__(
+        self, db, const int64_t[::1] rows, weights, const int32_t[::1] codes, Py_ssize_t n_items, limits, check,
+        bint keeps_origin,
+    ):
         cdef Poller poller = Poller(check)
-        self.n_items = n_items
-        self.n_sequences = part.stop - part.start
-        recode(self, db, db.sequence_offsets[part.start:part.stop + 1], codes, poller)
+        self.n_items, self.n_sequences = n_items, rows.shape[0]
+        recode(self, db, rows, codes, keeps_origin or any([limit is not None for limit in limits]), poller)
+        if weights is None:
+            self.run_weights, self.run_stops = np.ones(1, np.int32), np.int32([self.n_positions])
+        else:
+            lasts = np.diff(weights, append=0).nonzero()[0]
+            self.run_weights, self.run_stops = weights[lasts], np.asarray(self.starts)[lasts + 1]
 
         # A limit that makes no difference shares the array of no limit.
-        adjacent, stops = np.arange(1, self.n_positions + 1, dtype=np.int32), stops_of(self)
+        stops = stops_of(self)
+        if self.n_events == self.n_positions:
+            adjacent = np.asarray(self.offsets)[1:self.n_positions + 1]
+        else:
+            adjacent = np.arange(1, self.n_positions + 1, dtype=np.int32)
 
         def horizons(limit, most, unlimited):
             if limit is None:
@@ -74,6 +84,8 @@ cdef class Sequences:
         self.delayed, self.spanned = after is not adjacent, span is not stops
         self.gapped, self.windowed = reach is not span, window_end is not adjacent
         self.baskets = self.windowed or self.n_events > self.n_positions
+        if not keeps_origin:
+            self.origin = np.zeros(0, np.int32)
 
     def longest_range(self):
         """The most positions that can follow a match, or lie in a window."""
@@ -93,34 +105,43 @@ cdef class Sequences:
 
 @cython.boundscheck(True)
 cdef int recode(
-    Sequences self, db, const int64_t[::1] sequences, const int32_t[::1] codes, Poller poller
+    Sequences self, db, const int64_t[::1] rows, const int32_t[::1] codes, bint with_origin, Poller poller
 ) except -1:
     cdef const int32_t[::1] source = db.items
-    cdef const int64_t[::1] transactions = db.transaction_offsets
-    cdef Py_ssize_t lo = sequences[0], hi = sequences[self.n_sequences]
-    # Each has room for one entry more: entries are written first and kept by moving on.
-    cdef int32_t[::1] items = np.empty(transactions[hi] - transactions[lo] + 1, np.int32)
-    cdef int32_t[::1] offsets = np.zeros(hi - lo + 2, np.int32)
-    cdef int32_t[::1] owner = np.empty(hi - lo + 1, np.int32)
-    cdef int32_t[::1] origin = np.empty(hi - lo + 1, np.int32)
-    cdef int32_t[::1] starts = np.zeros(sequences.shape[0], np.int32)
-    cdef int32_t[::1] seen_in = np.full(self.n_items + 1, -1, np.int32)
-    cdef Py_ssize_t sequence, transaction, event, item, before, events = 0, positions = 0
+    cdef const int64_t[::1] transactions = db.transaction_offsets, sequences = db.sequence_offsets
+    cdef Py_ssize_t sequence, transaction, event, item, before, lo, hi, events = 0, positions = 0
     with nogil:
         for sequence in range(self.n_sequences):
-            for transaction in range(sequences[sequence], sequences[sequence + 1]):
-                before = events
-                for event in range(transactions[transaction], transactions[transaction + 1]):
-                    item = codes[source[event]]
-                    items[events] = item
-                    events += (item >= 0) & (seen_in[item + 1] != transaction)
-                    seen_in[item + 1] = transaction
+            lo, hi = sequences[rows[sequence]], sequences[rows[sequence] + 1]
+            positions += hi - lo
+            events += transactions[hi] - transactions[lo]
+    # Each has room for one entry more: entries are written first and kept by moving on.
+    cdef int32_t[::1] items = np.empty(events + 1, np.int32)
+    cdef int32_t[::1] offsets = np.zeros(positions + 2, np.int32)
+    cdef int32_t[::1] owner = np.empty(positions + 1, np.int32)
+    cdef int32_t[::1] origin = np.empty(positions * with_origin + 1, np.int32)
+    cdef int32_t[::1] starts = np.zeros(self.n_sequences + 1, np.int32)
+    cdef int32_t[::1] seen_in = np.full(self.n_items + 1, -1, np.int32)
+    events = positions = 0
+    with nogil:
+        for sequence in range(self.n_sequences):
+            lo, hi = sequences[rows[sequence]], sequences[rows[sequence] + 1]
+            for transaction in range(lo, hi):
+                before, event = events, transactions[transaction]
+                if transactions[transaction + 1] == event + 1:  # it cannot hold an item twice
+                    items[events] = item = codes[source[event]]
+                    events += item >= 0
+                else:
+                    for event in range(event, transactions[transaction + 1]):
+                        items[events] = item = codes[source[event]]
+                        events += (item >= 0) & (seen_in[item + 1] != transaction)
+                        seen_in[item + 1] = transaction
                 owner[positions] = sequence
-                origin[positions] = transaction
+                origin[positions * with_origin] = transaction
                 offsets[positions + 1] = events
                 positions += events > before
             starts[sequence + 1] = positions
-            poll(poller, 4 * (transactions[sequences[sequence + 1]] - transactions[sequences[sequence]]) + 1)
+            poll(poller, 4 * (transactions[hi] - transactions[lo]) + 1)
     self.items, self.offsets, self.starts, self.owner, self.origin = items, offsets, starts, owner, origin
     self.n_events, self.n_positions = events, positions
     return 0

@@ -1,11 +1,21 @@
 """What the compiled counters share: their copy of the data, and finding given patterns in it."""
 
 import functools
+import operator
 from typing import Protocol
 
 import numpy as np
 
-from gspx._util.arrays import Int32s, Int64s, Ints, balanced_slices, blocks, lengths_of, offsets_of
+from gspx._util.arrays import (
+    Int32s,
+    Int64s,
+    Ints,
+    balanced_slices,
+    blocks,
+    even_slices,
+    lengths_of,
+    offsets_of,
+)
 from gspx._util.system import MB
 from gspx.counting._sequences import Sequences, item_supports
 from gspx.counting.carrying._index import ItemIndex
@@ -29,8 +39,14 @@ class CompiledCounter(LocalCounter):
 
     def item_supports(self) -> Int32s:
         if self._supports is None:
-            self.budget.memory.hold("the items", 12 * len(self.labels))
-            self._supports = item_supports(self.db, self.budget.check, self.measure.counts_repeats)
+            db, budget, n_labels = self.db, self.budget, len(self.labels)
+            n_parts = min(budget.n_jobs, len(db.items) // (8 * n_labels + (1 << 17)) + 1)
+            budget.memory.hold("the items", 12 * n_labels * n_parts)
+            parts = budget.map(
+                lambda _, part: item_supports(db, part, budget.check, self.measure.counts_repeats),
+                even_slices(db.sequence_offsets, n_parts),
+            )
+            self._supports = functools.reduce(operator.iadd, parts)
         return self._supports
 
     def use_items(self, items: Ints) -> None:
@@ -45,30 +61,38 @@ class CompiledCounter(LocalCounter):
         self._whole = None
         self.budget.memory.release(DATA, SCRATCH, TABLES)
 
-    def copy_data(self, parts: list[slice]) -> list[Sequences]:
-        """The wanted items of these parts of the Database. It is refused first if it would not fit."""
-        db, memory, codes = self.db, self.budget.memory, self._codes[:-1]
-        n_events, n_transactions = len(db.items), len(db.transaction_offsets) - 1
-        if memory.room(size := self._data_size(n_events, n_transactions), 1) < size:
-            n_events = sum(int(np.count_nonzero(codes.take(db.items[b]) >= 0)) for b in blocks(0, n_events))
-        memory.hold(DATA, self._data_size(n_events, min(n_events, n_transactions)))
-        copies = self.budget.map(
-            lambda _, part: Sequences(db, part, codes, len(self._items), self.limits, self.budget.check),
-            parts,
-        )
-        memory.hold(
-            DATA, self._data_size(sum(c.n_events for c in copies), sum(c.n_positions for c in copies))
-        )
+    def copy_data(
+        self, parts: list[Int64s], weights: Int32s | None = None, keeps_origin: bool = False
+    ) -> list[Sequences]:
+        """The wanted items of these sequences of the Database. It is refused first if it would not fit.
+
+        With `weights`, which has one for each of them all, this is less than a copy that has fitted.
+        """
+        db, budget, codes = self.db, self.budget, self._codes[:-1]
+        if weights is None:
+            n_events, n_transactions = len(db.items), len(db.transaction_offsets) - 1
+            if budget.memory.room(size := self._data_size(n_events, n_transactions, keeps_origin), 1) < size:
+                n_events = sum(np.count_nonzero(codes.take(db.items[b]) >= 0) for b in blocks(0, n_events))
+            budget.memory.hold(DATA, self._data_size(n_events, min(n_events, n_transactions), keeps_origin))
+
+        def copy(worker: int, rows: Int64s) -> Sequences:
+            own = None if weights is None else weights.take(rows)
+            return Sequences(db, rows, own, codes, len(self._items), self.limits, budget.check, keeps_origin)
+
+        copies = budget.map(copy, parts)
+        n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)
+        budget.memory.hold(DATA, self._data_size(n_events, n_positions, keeps_origin))
         return copies
 
-    def _data_size(self, n_events: int, n_positions: int) -> int:
+    def _data_size(self, n_events: int, n_positions: int, keeps_origin: bool) -> int:
         """With the positions of each item, and the lists of rare ones."""
         n_limits = sum(limit is not None for limit in self.limits)
-        return 12 * n_events + (24 + 4 * n_limits) * n_positions + 4 * len(self.db)
+        by_position = 4 + (n_events > n_positions) + n_limits + keeps_origin
+        return 12 * n_events + 4 * by_position * n_positions + 4 * len(self.db)
 
     def all_sequences(self) -> Sequences:
         if self._whole is None:
-            (self._whole,) = self.copy_data([slice(0, len(self.db))])
+            (self._whole,) = self.copy_data([np.arange(len(self.db))], keeps_origin=True)
         return self._whole
 
     def hold_scratch(self, needed: int, wanted: int = 0) -> int:

@@ -15,9 +15,9 @@ cdef extern from *:
 
 
 cdef inline void count_bits(
-    const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t* counts
+    const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts
 ) noexcept nogil:
-    """Add each bit of the rows that `ends` name, or of the first `size` rows, to its count.
+    """Add `weight` to the count of each bit of the rows that `ends` name, or of the first `size` rows.
 
     64 counters live side by side: in 4-bit lanes for 15 rows, then in 8-bit lanes for 255.
     """
@@ -42,7 +42,7 @@ cdef inline void count_bits(
             widen(lanes + 2, c)
             widen(lanes + 3, d)
         for lane in range(64):
-            counts[lane] += (<uint8_t*>lanes)[lane]
+            counts[lane] += weight * (<uint8_t*>lanes)[lane]
 
 
 cdef inline void widen(uint64_t* lanes, uint64_t nibbles) noexcept nogil:

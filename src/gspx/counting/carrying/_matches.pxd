@@ -16,7 +16,7 @@
 from libc.stdint cimport INT32_MAX, int32_t, uint8_t, uint64_t
 
 from gspx.counting.carrying._bits cimport STRIDE, below, bits_from, first_in_all, lowest_bit, skip_of
-from gspx.counting._sequences cimport Sequences
+from gspx.counting._sequences cimport Sequences, after
 
 
 # One way that a match can end. In a list of them every field rises.
@@ -36,6 +36,10 @@ cdef struct Reach:
     int32_t last  # the position of bit 0
     int32_t deadline
     uint64_t bits
+
+# Under a window: the next element starts at one of first .. stop, and ends before reach.
+cdef struct Opening:
+    Py_ssize_t first, stop, reach
 
 cdef struct Range:
     Py_ssize_t lo
@@ -61,9 +65,10 @@ cdef inline Range own_range(
         if joins:
             return Range(last, last + 1 if data.gapped else min(hi, next_last(source, size, i)))
         if not (data.gapped or data.spanned):
-            return Range(data.after[last] if data.delayed else last + 1, hi)
-        hi = min(hi, data.reach[last])
-        return Range(data.after[last], min(hi, data.after[source[i + 1].last]) if i + 1 < size else hi)
+            return Range(after(data, last), hi)
+        if data.gapped:
+            hi = min(hi, data.reach[last])
+        return Range(after(data, last), min(hi, after(data, source[i + 1].last)) if i + 1 < size else hi)
 
 
 cdef inline Py_ssize_t first_ends(
@@ -79,35 +84,32 @@ cdef inline Py_ssize_t first_ends(
     return count
 
 
-cdef inline Py_ssize_t earliest_ends(
-    Sequences data, const End* source, Py_ssize_t size, const uint8_t* bitmap, End* out, bint plain
+cdef inline Py_ssize_t earliest(
+    const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
+) noexcept nogil:
+    cdef Py_ssize_t i, found, deadline
+    cdef End* kept = out
+    for i in range(size):
+        kept.deadline = deadline = source[i].deadline
+        kept.last = found = first_in_all(bitmaps, count, <Py_ssize_t>source[i].last + skip, deadline)
+        kept += found < deadline
+    return kept - out
+
+
+cdef inline Py_ssize_t earliest_in_range(
+    Sequences data, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint joins,
+    End* out,
 ) except -1 nogil:
-    """Pass `plain` (no min_gap, no max_span) as a constant: this is the hottest loop of most searches."""
+    """The same under min_gap or max_span."""
     cdef Py_ssize_t i, found
     cdef Range within
     cdef End* kept = out
     for i in range(size):
-        if plain:
-            within = Range(<Py_ssize_t>source[i].last + 1, source[i].deadline)
-        else:
-            within = own_range(data, source, size, i, False)
+        within = own_range(data, source, size, i, joins)
         kept.deadline = source[i].deadline
-        found = first_in_all(&bitmap, 1, within.lo, within.hi)
-        kept.last = found
+        kept.last = found = first_in_all(bitmaps, count, within.lo, within.hi)
         kept += found < within.hi
     return kept - out
-
-
-cdef inline Py_ssize_t earliest_joins(
-    const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t n_items, End* out
-) noexcept nogil:
-    cdef Py_ssize_t i, hi, found, count = 0
-    for i in range(size):
-        hi = min(source[i].deadline, next_last(source, size, i))
-        found = first_in_all(element, n_items, source[i].last, hi)
-        out[count] = End(found, source[i].deadline)
-        count += found < hi
-    return count
 
 
 cdef inline Py_ssize_t open_reaches(
@@ -183,16 +185,22 @@ cdef inline Py_ssize_t first_spans(
     return count
 
 
+cdef inline Opening opening_of(Sequences data, const Span* source, Py_ssize_t size, Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t reach = min(source[i].deadline, data.reach[source[i].first])
+    cdef Py_ssize_t stop = min(reach, after(data, source[i + 1].last)) if i + 1 < size else reach
+    return Opening(after(data, source[i].last), stop, reach)
+
+
 cdef inline Py_ssize_t open_spans(
     Sequences data, const Span* source, Py_ssize_t size, Span* out
 ) except -1 nogil:
     """An element with no items yet, at each position where the next one can start."""
-    cdef Py_ssize_t i, first, reach, stop, count = 0
+    cdef Py_ssize_t i, first, count = 0
+    cdef Opening opening
     for i in range(size):
-        reach = min(source[i].deadline, data.reach[source[i].first])
-        stop = min(reach, data.after[source[i + 1].last]) if i + 1 < size else reach
-        for first in range(data.after[source[i].last], stop):
-            out[count] = Span(first, source[i].deadline, first, min(reach, data.window_end[first]))
+        opening = opening_of(data, source, size, i)
+        for first in range(opening.first, opening.stop):
+            out[count] = Span(first, source[i].deadline, first, min(opening.reach, data.window_end[first]))
             count += 1
     return count
 

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t
 
 from gspx.counting.carrying._index cimport ItemIndex
+from gspx.counting.carrying._loops cimport Loops
 from gspx.counting._sequences cimport Poller, Sequences
 
 
@@ -51,6 +52,7 @@ cdef struct Frame:
 cdef class Projector:
     cdef readonly Sequences data
     cdef ItemIndex index
+    cdef Loops loops
     cdef Poller poller
     cdef Py_ssize_t match_size  # in bytes
 

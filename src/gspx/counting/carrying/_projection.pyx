@@ -10,8 +10,11 @@ from gspx.counting._steps cimport is_join, item_of
 from gspx.counting.carrying cimport _matches as loops
 from gspx.counting.carrying._bits cimport STRIDE, first_in_all
 from gspx.counting.carrying._index cimport ItemIndex
+from gspx.counting.carrying._loops cimport SLACK
 from gspx.counting.carrying._matches cimport End, Match, Range, Reach, Span
 from gspx.counting._sequences cimport Poller, Sequences, poll
+
+from gspx.counting.carrying import _loops
 
 cdef enum:
     DELIVERY_COST = 6  # of one event, in probes
@@ -27,6 +30,7 @@ cdef class Projector:
 
     def __init__(self, Sequences data, ItemIndex index, room, check):
         self.data, self.index, self.poller = data, index, Poller(check)
+        self.loops = _loops.fastest()
         self.match_size = sizeof(Span) if data.windowed else sizeof(End)
         self.room = PY_SSIZE_T_MAX if room is None else room
         self.bitmaps = <const uint8_t**>allocated(calloc(data.n_items + 1, sizeof(uint8_t*)))
@@ -182,10 +186,10 @@ cdef void* allocated(void* memory) except NULL nogil:
 cdef inline char* reserve(
     Projector self, Buffer* buffer, Py_ssize_t count, Py_ssize_t size
 ) except NULL nogil:
-    if (count + 1) * size > buffer.capacity:
-        buffer.data = <char*>allocated(realloc(buffer.data, (count + 1) * size))
-        self.nbytes += (count + 1) * size - buffer.capacity
-        buffer.capacity = (count + 1) * size
+    if (count + SLACK) * size > buffer.capacity:
+        buffer.data = <char*>allocated(realloc(buffer.data, (count + SLACK) * size))
+        self.nbytes += (count + SLACK) * size - buffer.capacity
+        buffer.capacity = (count + SLACK) * size
     return buffer.data
 
 
@@ -197,17 +201,21 @@ cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogi
     poll(self.poller, source.size)
     if joins and not (gapped or windowed):
         self.load_element(size)
-        return loops.earliest_joins(ends, source.size, self.element, self.element_size, <End*>out)
+        if self.data.spanned:
+            return loops.earliest_in_range(
+                self.data, ends, source.size, self.element, self.element_size, True, <End*>out
+            )
+        return self.loops.earliest(ends, source.size, self.element, self.element_size, False, <End*>out)
     cdef const uint8_t* bitmap = self.bitmap_at(size)
     if windowed:
-        return loops.widen_spans(<Span*>source.data, source.size, bitmap, <Span*>out)
+        return self.loops.widen_spans(<Span*>source.data, source.size, bitmap, <Span*>out)
     if joins:
         return loops.holding_ends(ends, source.size, bitmap, <End*>out)
     if gapped:
         return loops.reached_ends(<Reach*>source.data, source.size, bitmap, <End*>out)
     if self.data.delayed or self.data.spanned:
-        return loops.earliest_ends(self.data, ends, source.size, bitmap, <End*>out, False)
-    return loops.earliest_ends(self.data, ends, source.size, bitmap, <End*>out, True)
+        return loops.earliest_in_range(self.data, ends, source.size, &bitmap, 1, False, <End*>out)
+    return self.loops.earliest(ends, source.size, &bitmap, 1, True, <End*>out)
 
 
 cdef Matches* openings_of(Projector self, Frame* frame) except NULL nogil:
@@ -215,7 +223,7 @@ cdef Matches* openings_of(Projector self, Frame* frame) except NULL nogil:
     cdef Py_ssize_t size = self.data.n_positions
     if frame.openings.size < 0 and self.data.windowed:
         frame.openings.data = reserve(self, &frame.opening_buffer, size, sizeof(Span))
-        frame.openings.size = loops.open_spans(
+        frame.openings.size = self.loops.open_spans(
             self.data, <Span*>matches.data, matches.size, <Span*>frame.openings.data
         )
     elif frame.openings.size < 0:

@@ -19,9 +19,12 @@ cdef class Tally:
     cdef uint32_t[::1] counts  # right for the wanted steps only
     cdef uint64_t[2][5] wanted  # for each kind of step, words of item bits, then one for rare items
 
-    cdef uint64_t[::1] unions  # for each supporting sequence, one word of the items that extend a match
+    cdef uint32_t weight  # of the sequences that are being counted
+    # For each word that is being counted, and each supporting sequence: the items that extend a match.
+    cdef uint64_t[:, ::1] unions
     cdef int64_t[::1] seen_in  # rare item's counter -> the last `visit` that met it
     cdef int64_t visit         # numbers each look at a sequence
+    cdef int64_t first_visit   # for this pattern
     cdef int32_t[::1] met      # after `want_all`, the counters that may be above 0
     cdef Py_ssize_t n_met
     cdef bint lists_met

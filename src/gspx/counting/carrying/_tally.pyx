@@ -7,12 +7,11 @@ from libc.string cimport memset
 from gspx.counting.carrying._bits cimport (
     STRIDE, below, bits_from, bits_in_all, first_in_all, lowest_bit, prefetch
 )
-from gspx.counting.carrying._index cimport ItemSets, bit_of
-from gspx.counting.carrying._lanes cimport count_bits
+from gspx.counting.carrying._index cimport MAX_WORDS, ItemSets, bit_of
 from gspx.counting.carrying._matches cimport End, Match, Range, Span, next_last, own_range
 from gspx.counting.carrying._projection cimport Matches, Projector
 from gspx.counting.carrying._weights cimport LANES, N_BINS, Weight, add, add_masked, clear, weigh_bits
-from gspx.counting._sequences cimport poll
+from gspx.counting._sequences cimport after, poll
 from gspx.counting._steps cimport is_join, item_of
 
 import numpy as np
@@ -38,6 +37,14 @@ cdef struct FewItems:
     uint64_t bits[FEW]
 
 
+# The words of items that are wanted, with their tables and their rows of `unions`.
+cdef struct Words:
+    Py_ssize_t count
+    Py_ssize_t[MAX_WORDS] numbers
+    const uint64_t* tables[MAX_WORDS]
+    uint64_t* unions[MAX_WORDS]
+
+
 # A part of the lists of rare items, in one sequence.
 cdef struct Stretch:
     int32_t start, stop
@@ -59,7 +66,7 @@ cdef class Tally:
         self.step_of = steps = np.zeros(2 * self.n_ranks, np.int32)
         steps[counters] = np.arange(len(counters))
         self.counts = np.zeros(2 * self.n_ranks, np.uint32)
-        self.unions = np.empty(self.data.n_sequences + 1, np.uint64)
+        self.unions = np.empty((sets.n_words, self.data.n_sequences + 1), np.uint64)
         self.seen_in = np.zeros(2 * self.n_ranks, np.int64)
         self.met = np.empty(2 * self.n_ranks + 1, np.int32)
 
@@ -155,107 +162,165 @@ cdef Py_ssize_t list_holders(Tally self, Py_ssize_t size) except -1 nogil:
 
 cdef inline int tally(Tally self, Py_ssize_t size, bint weighs) except -1 nogil:
     cdef Matches* matches = &self.projector.frames[size].matches
-    cdef Py_ssize_t joins, word
-    cdef bint by_element, loaded = False
+    cdef Py_ssize_t joins
+    cdef bint by_element
+    cdef Words words
     for joins in range(1 + self.data.baskets if matches.size else 0):
+        if not list_words(self, joins, &words):
+            continue
         # An earliest End stands for the later transactions that hold its element too.
         by_element = joins and not (self.data.windowed or self.data.gapped)
-        for word in range(self.sets.n_words + 1):
-            if not self.wanted[joins][word]:
-                continue
-            if by_element and not loaded:
-                loaded = True
-                self.projector.load_element(size)
-            if self.data.windowed:
-                count_word(self, <Span*>matches.data, matches.size, joins, word, False, weighs)
-            else:
-                count_word(self, <End*>matches.data, matches.size, joins, word, by_element, weighs)
-            poll(self.projector.poller, 2 * matches.size)
+        if by_element:
+            self.projector.load_element(size)
+        if self.data.windowed:
+            count_runs(self, <Span*>matches.data, matches.size, joins, &words, False, weighs)
+        else:
+            count_runs(self, <End*>matches.data, matches.size, joins, &words, by_element, weighs)
+        poll(self.projector.poller, 2 * matches.size * (words.count + 1))
     return 0
 
 
-cdef inline int count_word(
-    Tally self, const Match* matches, Py_ssize_t size, bint joins, Py_ssize_t word, bint by_element,
+cdef inline bint list_words(Tally self, bint joins, Words* words) except -1 nogil:
+    """Says whether any step of this kind is wanted, with a bit or without."""
+    cdef Py_ssize_t word, count = 0
+    cdef bint follows = self.sets.has_follow and not joins
+    for word in range(self.sets.n_words):
+        words.numbers[count] = word
+        words.tables[count] = &self.sets.follow[word, 0] if follows else &self.sets.held[word, 0, 0]
+        words.unions[count] = &self.unions[count, 0]
+        count += self.wanted[joins][word] != 0
+    words.count = count
+    return count or self.wanted[joins][self.sets.n_words] != 0
+
+
+cdef inline int count_runs(
+    Tally self, const Match* matches, Py_ssize_t size, bint joins, const Words* words, bint by_element,
     bint weighs,
 ) except -1 nogil:
-    if word == self.sets.n_words:
-        if weighs:
-            return count_rare(self, matches, size, joins, by_element, self.lists_met, True)
-        if self.lists_met:
-            return count_rare(self, matches, size, joins, by_element, True, False)
-        return count_rare(self, matches, size, joins, by_element, False, False)
-    cdef uint32_t* counts = &self.counts[joins * self.n_ranks + 64 * word]
-    cdef Py_ssize_t rows
-    cdef FewItems few
-    if by_element and list_few(self, word, &few):
-        rows = unite_few(self, <End*>matches, size, &few)
-    elif by_element:
-        rows = unite_elements(self, <End*>matches, size, word)
-    elif not self.sets.has_follow:
-        rows = unite_ranges(self, matches, size, joins, word)
-    elif self.data.gapped or weighs:
-        table = &self.sets.held[word, 0, 0] if joins else &self.sets.follow[word, 0]
-        rows = unite_rows(<End*>matches, size, table, &self.unions[0])
-    else:
-        count_bits(&self.sets.follow[word, 0], <End*>matches, size, counts)
-        return 0
-    if weighs:
-        weigh_bits(
-            &self.unions[0], &self.holders[0], rows, <const Weight*>&self.weights[0, 0],
-            self.wanted[joins][word], <Weight*>&self.bins[0, 0], sums_from(self, joins, 64 * word),
-        )
-    else:
-        count_bits(&self.unions[0], NULL, rows, counts)
+    """Each run of sequences is counted as if they were single, and multiplied by its weight."""
+    cdef const int32_t* stops = &self.data.run_stops[0]
+    cdef Py_ssize_t length, run = 0, last_run = self.data.run_stops.shape[0] - 1
+    self.first_visit = self.visit + 1
+    while size:
+        if last_run and matches[0].last >= stops[last_run - 1]:
+            run = last_run
+        while stops[run] <= matches[0].last:
+            run += 1
+        length = size if matches[size - 1].last < stops[run] else 1
+        while length < size and matches[length].last < stops[run]:
+            length += 1
+        self.weight = self.data.run_weights[run]
+        if words.count:
+            count_words(self, matches, length, joins, words, by_element, weighs)
+        if not self.wanted[joins][self.sets.n_words]:
+            pass
+        elif weighs:
+            count_rare(self, matches, length, joins, by_element, self.lists_met, True)
+        elif self.lists_met:
+            count_rare(self, matches, length, joins, by_element, True, False)
+        else:
+            count_rare(self, matches, length, joins, by_element, False, False)
+        matches, size = matches + length, size - length
     return 0
 
 
-# Each `unite_` function gives one word for each sequence, and says how many there are. Where a sequence
+cdef inline int count_words(
+    Tally self, const Match* matches, Py_ssize_t size, bint joins, const Words* words, bint by_element,
+    bint weighs,
+) except -1 nogil:
+    cdef Py_ssize_t i, word, rows = 0
+    cdef uint32_t* counts
+    cdef FewItems few
+    cdef bint is_one_each = self.sets.has_follow and not (by_element or self.data.gapped or weighs)
+    if is_one_each or by_element:
+        pass
+    elif words.count == 1:  # as constants, so that the loops over the words are unrolled
+        rows = unite(self, matches, size, joins, words, 1)
+    elif words.count == 2:
+        rows = unite(self, matches, size, joins, words, 2)
+    elif words.count == 3:
+        rows = unite(self, matches, size, joins, words, 3)
+    else:
+        rows = unite(self, matches, size, joins, words, 4)
+    for i in range(words.count):
+        word = words.numbers[i]
+        counts = &self.counts[joins * self.n_ranks + 64 * word]
+        if by_element and list_few(self, word, &few):
+            rows = unite_few(self, <End*>matches, size, &few, words.unions[i])
+        elif by_element:
+            rows = unite_elements(self, <End*>matches, size, word, words.unions[i])
+        if is_one_each:
+            self.projector.loops.count_bits(words.tables[i], <End*>matches, size, self.weight, counts)
+        elif weighs:
+            weigh_bits(
+                words.unions[i], &self.holders[0], rows, <const Weight*>&self.weights[0, 0],
+                self.wanted[joins][word], <Weight*>&self.bins[0, 0], sums_from(self, joins, 64 * word),
+            )
+        else:
+            self.projector.loops.count_bits(words.unions[i], NULL, rows, self.weight, counts)
+    return 0
+
+
+# Each `unite` function gives one row for each sequence, and says how many there are. Where a sequence
 # ends is unpredictable, so they clear the union with a mask and not in a branch.
 
-cdef Py_ssize_t unite_rows(
-    const End* ends, Py_ssize_t size, const uint64_t* table, uint64_t* out
-) noexcept nogil:
-    cdef Py_ssize_t i, row = -1, previous = -1
-    cdef uint64_t items = 0, is_new
+cdef inline Py_ssize_t unite(
+    Tally self, const Match* matches, Py_ssize_t size, bint joins, const Words* words, Py_ssize_t count
+) except -1 nogil:
+    if self.sets.has_follow:
+        return unite_rows(<End*>matches, size, words[0], count)
+    if joins:
+        return unite_ranges(self, matches, size, True, words[0], count)
+    return unite_ranges(self, matches, size, False, words[0], count)
+
+
+cdef inline Py_ssize_t unite_rows(const End* ends, Py_ssize_t size, Words words, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i, j, row = -1, previous = -1
+    cdef uint64_t is_new
+    cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
     for i in range(size):
         is_new = ends[i].deadline != previous  # without max_span, a deadline is the end of a sequence
         previous = ends[i].deadline
         row += is_new
-        items = items & (is_new - 1) | table[ends[i].last]
-        out[row] = items
+        for j in range(count):
+            words.unions[j][row] = items[j] = items[j] & (is_new - 1) | words.tables[j][ends[i].last]
     return row + 1
 
 
-cdef Py_ssize_t unite_ranges(
-    Tally self, const Match* matches, Py_ssize_t size, bint joins, Py_ssize_t word
+cdef inline Py_ssize_t unite_ranges(
+    Tally self, const Match* matches, Py_ssize_t size, bint joins, Words words, Py_ssize_t count
 ) except -1 nogil:
-    cdef Py_ssize_t i, lo, hi, tier, sequence, done = 0, row = -1, previous = -1
+    cdef Py_ssize_t i, j, lo, hi, tier, sequence, done = 0, row = -1, previous = -1
     cdef Py_ssize_t top = self.sets.n_tiers - 1, stride = self.sets.held.shape[2]
-    cdef const uint64_t* held = &self.sets.held[word, 0, 0]
-    cdef uint64_t* out = &self.unions[0]
-    cdef uint64_t items = 0, is_new, any_left
+    cdef const int32_t* owner = &self.data.owner[0]
+    cdef uint64_t is_new, any_left
+    cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
     cdef Range within
     for i in range(size):
-        sequence = self.data.owner[matches[i].last]
+        sequence = owner[matches[i].last]
         is_new, previous = sequence != previous, sequence
         row += is_new
-        items &= is_new - 1
+        for j in range(count):
+            items[j] &= is_new - 1
         within = range_of(self, matches, size, i, joins)
-        lo, hi = max(within.lo, done), within.hi
-        done = hi
-        while hi - lo >= 2 << top:
-            items |= held[top * stride + lo]
-            lo += 1 << top
+        lo, hi = within.lo, within.hi
+        if hi - lo >= 2 << top:
+            lo, done = max(lo, done), hi
+            while hi - lo >= 2 << top:
+                for j in range(count):
+                    items[j] |= words.tables[j][top * stride + lo]
+                lo += 1 << top
         # Two runs of one tier, which may overlap, cover the rest.
         any_left = hi > lo
-        hi = max(hi, lo + 1)
-        tier = TIER_OF[hi - lo]
-        items |= (held[tier * stride + lo] | held[tier * stride + hi - (1 << tier)]) & -any_left
-        out[row] = items
+        tier = TIER_OF[max(hi - lo, 0)]
+        lo, hi = tier * stride + lo, tier * stride + max(hi - (1 << tier), lo)
+        for j in range(count):
+            items[j] |= (words.tables[j][lo] | words.tables[j][hi]) & -any_left
+            words.unions[j][row] = items[j]
     return row + 1
 
 
-cdef Py_ssize_t unite_elements(Tally self, const End* ends, Py_ssize_t size, Py_ssize_t word) except -1 nogil:
+cdef Py_ssize_t unite_elements(Tally self, const End* ends, Py_ssize_t size, Py_ssize_t word, uint64_t* out) except -1 nogil:
     cdef Py_ssize_t i, lo, hi, sequence, row = -1, previous = -1
     cdef const uint64_t* held = &self.sets.held[word, 0, 0]
     cdef uint64_t items = 0, is_new, bits, wanted = self.wanted[1][word]
@@ -271,7 +336,7 @@ cdef Py_ssize_t unite_elements(Tally self, const End* ends, Py_ssize_t size, Py_
                 items |= held[lo + lowest_bit(bits)]
                 bits &= (bits - 1) & -<uint64_t>(wanted & ~items != 0)
             lo += STRIDE
-        self.unions[row] = items
+        out[row] = items
     return row + 1
 
 
@@ -290,7 +355,7 @@ cdef inline bint list_few(Tally self, Py_ssize_t word, FewItems* few) except -1 
     return wanted == 0
 
 
-cdef Py_ssize_t unite_few(Tally self, const End* ends, Py_ssize_t size, const FewItems* few) except -1 nogil:
+cdef Py_ssize_t unite_few(Tally self, const End* ends, Py_ssize_t size, const FewItems* few, uint64_t* out) except -1 nogil:
     """As `unite_elements`, with no branch on where the element is."""
     cdef Py_ssize_t i, j, lo, hi, sequence, row = -1, previous = -1
     cdef uint64_t items = 0, is_new, places
@@ -305,7 +370,7 @@ cdef Py_ssize_t unite_few(Tally self, const End* ends, Py_ssize_t size, const Fe
             for j in range(few.count):
                 items |= few.bits[j] & -<uint64_t>(places & bits_from(few.bitmaps[j], lo) != 0)
             lo += STRIDE
-        self.unions[row] = items
+        out[row] = items
     return row + 1
 
 
@@ -316,7 +381,7 @@ cdef inline Range range_of(
     if Match is Span:
         if not joins:
             return Range(
-                self.data.after[matches[i].last], min(matches[i].deadline, self.data.reach[matches[i].first])
+                after(self.data, matches[i].last), min(matches[i].deadline, self.data.reach[matches[i].first])
             )
     return own_range(self.data, matches, size, i, joins)
 
@@ -327,7 +392,6 @@ cdef inline int count_rare(
 ) except -1 nogil:
     """Count the items that have no bit, by walking their lists."""
     cdef Py_ssize_t i, hi, sequence, done = 0, previous = -1, count = 0
-    cdef int64_t first_visit = self.visit + 1
     cdef Range within
     cdef Stretch[BATCH] batch
     for i in range(size):
@@ -343,22 +407,22 @@ cdef inline int count_rare(
             prefetch(&self.sets.rare[batch[count].start])
             count += batch[count].start < batch[count].stop
             if count == BATCH:
-                walk(self, batch, count, joins, first_visit, lists_met, weighs)
+                walk(self, batch, count, joins, lists_met, weighs)
                 count = 0
             if not by_element:
                 break
             within.lo = first_in_all(self.projector.element, self.projector.element_size, hi, within.hi)
             if within.lo >= within.hi:
                 break
-    return walk(self, batch, count, joins, first_visit, lists_met, weighs)
+    return walk(self, batch, count, joins, lists_met, weighs)
 
 
 cdef inline int walk(
-    Tally self, const Stretch* batch, Py_ssize_t size, bint joins, int64_t first_visit, bint lists_met,
-    bint weighs,
+    Tally self, const Stretch* batch, Py_ssize_t size, bint joins, bint lists_met, bint weighs
 ) except -1 nogil:
     cdef Py_ssize_t i, event, counter, work = 0, n_met = self.n_met, base = joins * self.n_ranks
-    cdef int64_t seen, visit
+    cdef int64_t seen, visit, first_visit = self.first_visit
+    cdef uint32_t copies = self.weight
     cdef Weight weight
     cdef Weight* sums = sums_from(self, False, 0) if weighs else NULL
     for i in range(size):
@@ -379,7 +443,7 @@ cdef inline int walk(
                 continue
             if lists_met:
                 self.counts[counter] &= -<uint32_t>(seen >= first_visit)
-            self.counts[counter] += seen != visit
+            self.counts[counter] += copies & -<uint32_t>(seen != visit)
         work += batch[i].stop - batch[i].start
     self.n_met = n_met
     return poll(self.projector.poller, work)

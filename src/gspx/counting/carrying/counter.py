@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gspx._util.arrays import Int32s, Int64s, Ints, balanced_slices, blocks, lengths_of
+from gspx._util.arrays import Int32s, Int64s, Ints, balanced_slices, blocks, even_slices
 from gspx._util.system import MB
+from gspx.counting._sequences import Sequences
+from gspx.counting._variants import Variants
 from gspx.counting.carrying.block import Block
 from gspx.counting.compiled import TABLES, CompiledCounter, bitmap_room, ranked, spare_room
 from gspx.counting.interface import Candidates
@@ -15,6 +17,8 @@ from gspx.model.steps import item_of, n_steps
 from gspx.model.trie import Trie
 
 _BLOCK_POSITIONS = 180_000  # the tables of one to two times this stay in the processor's cache
+_LEAST_TO_MERGE = 2000  # events
+_WORTH_MERGING = 0.9  # the share of the events that is left
 _HUB = 256  # candidates: asking for all extensions of a pattern takes as long as listing these
 _ROW_BYTES = 80  # of such an extension, until it is a candidate
 
@@ -33,7 +37,7 @@ class BlockCounter(CompiledCounter):
 
     def begin_level(self, trie: Trie) -> None:
         if not self._blocks:
-            self._make_blocks(self._parts())
+            self._make_blocks(self._copies())
         if self._tables_depth < min(trie.depth, 2):
             self._make_tables(self._item_weights(trie), for_pairs=trie.depth == 1, carries=trie.depth > 1)
             self._tables_depth = trie.depth
@@ -115,22 +119,24 @@ class BlockCounter(CompiledCounter):
         super().release()
         self._blocks, self._tables_depth = (), 0
 
-    def _parts(self) -> list[slice]:
-        db = self.db
-        if len(db.items) > _BLOCK_POSITIONS:
+    def _copies(self) -> list[Sequences]:
+        db, n_events = self.db, len(self.db.items)
+        if n_events > _BLOCK_POSITIONS:
             supports = self.item_supports()
-            events = len(db.items) * int(supports[self._codes[:-1] >= 0].sum()) // int(supports.sum())
-            count = min(events, len(db.transaction_offsets)) // _BLOCK_POSITIONS
-            # Threads build them side by side, so each should get as many.
-            threads = max(1, min(self.budget.n_jobs, events // _BLOCK_POSITIONS))
-            count = threads * max(1, -(-count // threads))
-            # Blocks add their pairs up in a table with a cell for each, which very many items rule out.
-            if count > 1 and len(self._items) ** 2 < 32 * events:
-                return balanced_slices(lengths_of(db.sequence_offsets), count, at_least=1)
-        return [slice(0, len(db))]
+            n_events = n_events * int(supports[self._codes[:-1] >= 0].sum()) // int(supports.sum())
+        parts = even_slices(db.sequence_offsets, self._n_blocks(n_events, len(db.transaction_offsets)))
+        return self.copy_data([np.arange(part.start, part.stop) for part in parts])
 
-    def _make_blocks(self, parts: list[slice]) -> None:
-        copies = self.copy_data(parts)
+    def _n_blocks(self, n_events: int, n_transactions: int) -> int:
+        # Blocks add their pairs up in a table with a cell for each, which very many items rule out.
+        if len(self._items) ** 2 >= 32 * n_events:
+            return 1
+        count = min(n_events, n_transactions) // _BLOCK_POSITIONS
+        # Threads build them side by side, so each should get as many.
+        threads = max(1, min(self.budget.n_jobs, n_events // _BLOCK_POSITIONS))
+        return threads * max(1, -(-count // threads))
+
+    def _make_blocks(self, copies: list[Sequences]) -> None:
         self._blocks = self.budget.map(lambda _, data: self.block_kind(data, self.budget.check), copies)
         self.baskets = any(block.data.baskets for block in self._blocks)
 
@@ -169,14 +175,31 @@ class CarryingCounter(BlockCounter):
 
     block_kind = Block
 
+    def _copies(self) -> list[Sequences]:
+        """Sequences that are equal without their rare items become one, with a weight."""
+        copies, budget = super()._copies(), self.budget
+        n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)
+        if n_events < _LEAST_TO_MERGE or budget.memory.room(size := 40 * len(self.db), 1) < size:
+            return copies
+        variants = Variants(copies, budget.check)
+        budget.map(lambda _, part: variants.hash_part(part), range(len(copies)))
+        weights, n_left = variants.weights()
+        if not 0 < n_left < _WORTH_MERGING * n_events:
+            return copies
+        del variants, copies
+        heavy = (weights > 1).nonzero()[0]
+        rows = np.concatenate([heavy[ranked(weights[heavy])], (weights == 1).nonzero()[0]])
+        count = min(self._n_blocks(n_left, n_positions * n_left // n_events), len(rows))
+        return self.copy_data([rows[block::count].copy() for block in range(count)], weights)
+
     def supports(self, trie: Trie, nodes: Int64s) -> Int32s:
         return self._locate(trie, nodes, lists=False)[0]
 
     def whole_block(self, trie: Trie) -> Block:
         """All sequences, for a search that has no levels. The trie says which items it will ask for most."""
-        if len(self._blocks) != 1:
+        if len(self._blocks) != 1 or self._blocks[0].data.n_sequences < len(self.db):
             self.release()
-            self._make_blocks([slice(0, len(self.db))])
+            self._make_blocks(self.copy_data([np.arange(len(self.db))]))
         self._make_tables(self._item_weights(trie), for_pairs=False, carries=False)
         self._tables_depth = 0
         return self._blocks[0]

@@ -108,7 +108,7 @@ cdef inline int count_word(
     else:
         sweep(self, matches, size, False, word)
     memset(&self.counts[first], 0, 64 * sizeof(uint32_t))
-    count_bits(&self.released[0], NULL, size + 1, &self.counts[first])
+    count_bits(&self.released[0], NULL, size + 1, 1, &self.counts[first])
     for rank in range(min(self.data.n_items - 64 * word, 64) if lists_met else 0):
         self.met[self.n_met] = first + rank
         self.n_met += 1

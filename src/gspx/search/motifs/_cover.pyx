@@ -93,6 +93,19 @@ cdef class Cover:
                 poll(self.poller, 32)
         return as_tuple(gaps), toll
 
+    def places(self, const int32_t[::1] heads, Py_ssize_t length):
+        found = np.empty((heads.shape[0], length), np.int32)
+        cdef int32_t[:, ::1] places = found
+        cdef Py_ssize_t i, element, event
+        with nogil:
+            for i in range(heads.shape[0]):
+                event = heads[i]
+                for element in range(length):
+                    places[i, element] = self.positions[event]
+                    while event >= 0 and self.positions[event] == places[i, element]:
+                        event = self.next[event]
+        return found
+
     def place(self, shape, int kind, const int32_t[::1] anchors, costs, int64_t worth):
         cdef Template template
         cdef Py_ssize_t size = 0, i, gap, count = 0

@@ -67,6 +67,11 @@ class Cover:
         """The gaps and the toll of some uses."""
         return self._add_up(map(self._events, heads.tolist()))
 
+    def places(self, heads: Int32s, length: int) -> Int32s:
+        """For each of some uses, the positions of its `length` elements."""
+        rows = [np.unique(self._layout.positions[self._events(head)]) for head in heads.tolist()]
+        return np.array(rows, np.int32).reshape(-1, length)
+
     def place(self, shape: Shape, kind: int, anchors: Int32s, costs: Sequence[int], worth: int) -> Int32s:
         """Make uses of `kind` from free events, tight ones first, and give their heads.
 

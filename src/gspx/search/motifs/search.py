@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from gspx._util.arrays import Int32s
 from gspx.data.database import Database
 from gspx.model.levels import LevelStats
 from gspx.options.budget import Budget
@@ -16,12 +17,14 @@ from gspx.search.motifs.layout import Layout, lay_out
 # may once they have grown.
 TRUST = (1.2, 0.0, 0.0)
 _EVENT_BYTES, _TRANSACTION_BYTES, _ITEM_BYTES, _MOTIF_ITEM_BYTES = 32, 16, 200, 500
+_SAMPLE = 2000  # uses of a motif whose places are kept
 
 
 class Found(NamedTuple):
     elements: tuple[tuple[Hashable, ...], ...]
     uses: int
     bits: float
+    places: Int32s  # for some uses, each element's transaction, counting only those that are not empty
 
 
 def passes(db: Database, max_gap: int | None, budget: Budget) -> Iterator[tuple[list[Found], LevelStats]]:
@@ -66,4 +69,6 @@ def _improve(
 
 def _found(layout: Layout, dictionary: Dictionary, kind: int, bits: float) -> Found:
     elements = tuple(tuple(layout.labels[item] for item in element) for element in dictionary.shape(kind))
-    return Found(elements, dictionary.code.uses[kind], bits)
+    heads = dictionary.heads(kind)
+    spread = heads[:: -(-len(heads) // _SAMPLE)].copy()
+    return Found(elements, dictionary.code.uses[kind], bits, dictionary.cover.places(spread, len(elements)))

@@ -138,7 +138,7 @@ cdef class Weigher:
         if not kept[0] and self.has_room(nbytes):
             kept[0], kept[1] = self.keep(matches.data, nbytes), matches.size
         if self.tally.is_one_word and self.has_room(12 * count):
-            kept[2], kept[3] = self.keep(&self.tally.unions[0], 8 * count), count
+            kept[2], kept[3] = self.keep(&self.tally.unions[0, 0], 8 * count), count
             self.keep(&self.tally.holders[0], 4 * count)
         return 0
 

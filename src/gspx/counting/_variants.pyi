@@ -1,0 +1,9 @@
+from collections.abc import Callable
+
+from gspx._util.arrays import Int32s
+from gspx.counting._sequences import Sequences
+
+class Variants:
+    def __init__(self, parts: list[Sequences], check: Callable[[], None]) -> None: ...
+    def hash_part(self, part: int) -> None: ...
+    def weights(self) -> tuple[Int32s, int]: ...

@@ -1,0 +1,142 @@
+"""Finds the sequences that the kernels cannot tell apart, so that each kind is counted once."""
+
+cimport cython
+from cpython.ref cimport PyObject
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdlib cimport calloc, free
+
+from gspx.counting._sequences cimport Poller, Sequences, poll
+
+import numpy as np
+
+cdef extern from *:
+    """
+    #define ODD_MULTIPLIER 0x9E3779B97F4A7C15ULL
+    """
+    const uint64_t ODD_MULTIPLIER
+
+
+# Stretches of a sequence's arrays. Less their bases, they are all that the kernels see of it.
+cdef struct Column:
+    const int32_t* values
+    Py_ssize_t size
+    int32_t base
+
+cdef enum:
+    MAX_COLUMNS = 6
+
+
+@cython.final
+cdef class Variants:
+    """Among the sequences of several parts, which are numbered through all of them."""
+
+    cdef list parts
+    cdef PyObject** pointers  # to the parts, for use without the GIL
+    cdef int64_t[::1] starts  # part -> its first sequence
+    cdef uint64_t[::1] hashes
+    cdef object check
+    cdef bint baskets, delayed, gapped, spanned, windowed  # in any part
+
+    def __init__(self, list parts, check):
+        self.parts, self.check = parts, check
+        self.pointers = <PyObject**>calloc(len(parts), sizeof(PyObject*))
+        if self.pointers == NULL:
+            raise MemoryError()
+        self.starts = np.cumsum([0] + [part.n_sequences for part in parts], dtype=np.int64)
+        self.hashes = np.empty(self.starts[len(parts)], np.uint64)
+        cdef Sequences data
+        for number, data in enumerate(parts):
+            self.pointers[number] = <PyObject*>data
+            self.baskets |= data.n_events > data.n_positions
+            self.delayed |= data.delayed
+            self.gapped |= data.gapped
+            self.spanned |= data.spanned
+            self.windowed |= data.windowed
+
+    def __dealloc__(self):
+        free(self.pointers)
+
+    def hash_part(self, Py_ssize_t part):
+        """Call it for each part, on any thread, before `weights`."""
+        cdef Sequences data = self.parts[part]
+        cdef Poller poller = Poller(self.check)
+        cdef Column[MAX_COLUMNS] columns
+        cdef Py_ssize_t sequence, c, i
+        cdef uint64_t state
+        with nogil:
+            for sequence in range(data.n_sequences):
+                state = 0
+                for c in range(columns_of(self, data, sequence, columns)):
+                    for i in range(columns[c].size):
+                        state = (state ^ state >> 32) * ODD_MULTIPLIER + columns[c].values[i] - columns[c].base + 1
+                self.hashes[self.starts[part] + sequence] = (state ^ state >> 32) * ODD_MULTIPLIER
+                poll(poller, 2 * columns[0].size + 1)
+
+    def weights(self):
+        """For the first sequence of each kind, how many there are; 0 for the others, and for those that are
+        too short to hold a pair. Also gives the number of events in the first ones."""
+        found = np.zeros(self.hashes.shape[0], np.int32)
+        cdef int32_t[::1] weights = found
+        cdef Py_ssize_t bits = len(found).bit_length() + 1
+        cdef int32_t[::1] table = np.zeros(1 << bits, np.int32)  # 1 + a sequence
+        cdef Poller poller = Poller(self.check)
+        cdef Py_ssize_t part, sequence, first, slot, size, n_events = 0
+        with nogil:
+            for part in range(self.starts.shape[0] - 1):
+                for sequence in range(self.starts[part], self.starts[part + 1]):
+                    size = events_in(<Sequences>self.pointers[part], sequence - self.starts[part])
+                    poll(poller, size + 16)
+                    if size < 2:
+                        continue
+                    slot = self.hashes[sequence] >> (64 - bits)
+                    while table[slot] and not are_equal(self, table[slot] - 1, sequence):
+                        slot = (slot + 1) & (table.shape[0] - 1)
+                    first = table[slot] - 1 if table[slot] else sequence
+                    table[slot] = first + 1
+                    weights[first] += 1
+                    n_events += size * (first == sequence)
+        return found, n_events
+
+
+cdef inline Py_ssize_t events_in(Sequences data, Py_ssize_t sequence) except -1 nogil:
+    return data.offsets[data.starts[sequence + 1]] - data.offsets[data.starts[sequence]]
+
+
+cdef inline Py_ssize_t columns_of(Variants self, Sequences data, Py_ssize_t sequence, Column* out) except -1 nogil:
+    cdef Py_ssize_t lo = data.starts[sequence], size = data.starts[sequence + 1] - lo, count = 1
+    out[0] = Column(&data.items[data.offsets[lo]], events_in(data, sequence), 0)
+    if not size:
+        return count
+    out[count] = Column(&data.offsets[lo], size, data.offsets[lo])
+    count += self.baskets
+    out[count] = Column(&data.after[lo], size, lo)
+    count += self.delayed
+    out[count] = Column(&data.reach[lo], size, lo)
+    count += self.gapped
+    out[count] = Column(&data.span[lo], size, lo)
+    count += self.spanned
+    out[count] = Column(&data.window_end[lo], size, lo)
+    return count + self.windowed
+
+
+cdef inline Py_ssize_t columns_at(Variants self, Py_ssize_t sequence, Column* out) except -1 nogil:
+    cdef Py_ssize_t middle, part = 0, beyond = self.starts.shape[0] - 1
+    while beyond - part > 1:
+        middle = (part + beyond) >> 1
+        part, beyond = (middle, beyond) if self.starts[middle] <= sequence else (part, middle)
+    return columns_of(self, <Sequences>self.pointers[part], sequence - self.starts[part], out)
+
+
+cdef inline bint are_equal(Variants self, Py_ssize_t one, Py_ssize_t other) except -1 nogil:
+    cdef Column[MAX_COLUMNS] ours, theirs
+    cdef Py_ssize_t c, i
+    cdef int32_t differences = 0
+    if self.hashes[one] != self.hashes[other]:
+        return False
+    columns_at(self, one, ours)
+    for c in range(columns_at(self, other, theirs)):
+        if ours[c].size != theirs[c].size:
+            return False
+        for i in range(ours[c].size):
+            differences |= (ours[c].values[i] - ours[c].base) ^ (theirs[c].values[i] - theirs[c].base)
+    return differences == 0

@@ -1,0 +1,3 @@
+from gspx.counting.carrying._loops import Loops
+
+class VectorLoops(Loops): ...

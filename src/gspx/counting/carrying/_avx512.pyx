@@ -1,0 +1,139 @@
+"""The hottest loops in AVX-512, eight matches at a time. Only `_loops.fastest` may import this."""
+
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from gspx.counting._sequences cimport Sequences
+from gspx.counting.carrying cimport _intrinsics as v
+from gspx.counting.carrying._bits cimport STRIDE
+from gspx.counting.carrying._intrinsics cimport Vector
+from gspx.counting.carrying._loops cimport Loops
+from gspx.counting.carrying._matches cimport End, Opening, Span, opening_of, widen_spans
+
+
+@cython.final
+cdef class VectorLoops(Loops):
+    """A lane holds two fields of a match: `last` below `deadline`, or `first` below `limit`."""
+
+    cdef Py_ssize_t earliest(
+        self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
+    ) noexcept nogil:
+        cdef End* kept = out
+        cdef Vector ends, deadlines, found, skips
+        cdef uint8_t used, searching, holds
+        cdef Py_ssize_t i
+        for i in range(0, size, 8):
+            used = first_lanes(size - i)
+            ends = v.load_where(used, source + i)
+            found, deadlines = v.add(lower(ends), v.each(skip)), upper(ends)
+            searching = used
+            while True:
+                skips = skips_of(bitmaps, count, found, searching)
+                found = v.add_where(found, searching, found, skips)
+                holds = v.less_where(used, found, deadlines)
+                searching = v.equal_where(searching & holds, skips, v.each(STRIDE))
+                if not searching:
+                    break
+            v.store(kept, v.compress(holds, paired(found, deadlines)))
+            kept += v.count_lanes(holds)
+        return kept - out
+
+    cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil:
+        cdef Span* kept = out
+        cdef Vector firsts, limits
+        cdef Opening opening
+        cdef Py_ssize_t i, count
+        for i in range(size):
+            opening = opening_of(data, source, size, i)
+            while True:
+                count = min(max(opening.stop - opening.first, 0), 8)
+                firsts = v.add(v.each(opening.first), v.falling(7, 6, 5, 4, 3, 2, 1, 0))
+                limits = v.widen32(v.load_half_where32(first_lanes(count), &data.window_end[0] + opening.first))
+                limits = v.least(limits, v.each(opening.reach))
+                store_spans(kept, paired(firsts, v.each(source[i].deadline)), paired(firsts, limits))
+                kept += count
+                opening.first += 8
+                if opening.first >= opening.stop:
+                    break
+        return kept - out
+
+    cdef Py_ssize_t widen_spans(
+        self, const Span* source, Py_ssize_t size, const uint8_t* bitmap, Span* out
+    ) noexcept nogil:
+        cdef Span* kept = out
+        cdef Vector one, other, ends, windows, found, skips
+        cdef uint8_t used, holds
+        cdef unsigned halves
+        cdef Py_ssize_t i
+        for i in range(0, size, 8):
+            used, halves = first_lanes(size - i), v.lowest_of(0xFFFF, 2 * min(size - i, 8))
+            one, other = v.load_where(halves, source + i), v.load_where(halves >> 8, source + i + 4)
+            ends = v.pick(one, v.falling(14, 12, 10, 8, 6, 4, 2, 0), other)
+            windows = v.pick(one, v.falling(15, 13, 11, 9, 7, 5, 3, 1), other)
+            skips = skips_of(&bitmap, 1, lower(windows), used)
+            found = v.add(lower(windows), skips)
+            holds = v.less_where(used, found, upper(windows))
+            if v.equal_where(holds, skips, v.each(STRIDE)):  # a wide window, and a rare item
+                return kept - out + widen_spans(source + i, size - i, bitmap, kept)
+            store_spans(kept, v.compress(holds, v.greatest32(ends, found)), v.compress(holds, windows))
+            kept += v.count_lanes(holds)
+        return kept - out
+
+    cdef void count_bits(
+        self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts
+    ) noexcept nogil:
+        """A row is a mask that adds one to each of 64 bytes. Two sums take turns, as each waits for itself."""
+        cdef Py_ssize_t row, stop, quarter, start
+        cdef Vector even, odd, sums, places, one = v.each8(1)
+        for start in range(0, size, 254):
+            stop = min(start + 254, size)
+            even = odd = v.zeros()
+            for row in range(start, stop - 1, 2):
+                even = v.add_where8(even, table[ends[row].last if ends != NULL else row], even, one)
+                odd = v.add_where8(odd, table[ends[row + 1].last if ends != NULL else row + 1], odd, one)
+            row = stop - 1
+            even = v.add_where8(even, table[ends[row].last if ends != NULL else row] & -(stop & 1), even, one)
+            sums = v.add(even, odd)
+            # To the order of the ranks, 16 at a time: this undoes `bit_of`.
+            places = v.falling(
+                57LL << 32 | 49, 41LL << 32 | 33, 25LL << 32 | 17, 9LL << 32 | 1,
+                56LL << 32 | 48, 40LL << 32 | 32, 24LL << 32 | 16, 8LL << 32 | 0,
+            )
+            for quarter in range(4):
+                even = v.pick8_where(0x1111111111111111ULL, v.add32(places, v.each32(2 * quarter)), sums)
+                odd = v.load(counts + 16 * quarter)
+                v.store(counts + 16 * quarter, v.add32(odd, v.multiply32(even, v.each32(weight))))
+
+
+cdef inline uint8_t first_lanes(Py_ssize_t count) noexcept nogil:
+    return v.lowest_of(0xFF, min(count, 8))
+
+
+cdef inline Vector lower(Vector pairs) noexcept nogil:
+    return v.both(pairs, v.each(0xFFFFFFFFLL))
+
+
+cdef inline Vector upper(Vector pairs) noexcept nogil:
+    return v.shift_right(pairs, 32)
+
+
+cdef inline Vector paired(Vector lowers, Vector uppers) noexcept nogil:
+    return v.either(lowers, v.shift_left(uppers, 32))
+
+
+cdef inline Vector skips_of(
+    const uint8_t** bitmaps, Py_ssize_t count, Vector positions, uint8_t lanes
+) noexcept nogil:
+    """How far it is to the first position that is in all the bitmaps; STRIDE if it is no nearer."""
+    cdef Vector offsets = v.shift_right(positions, 3)
+    cdef Vector bits = v.gather_where(v.zeros(), lanes, offsets, bitmaps[0], 1)
+    cdef Py_ssize_t i
+    for i in range(1, count):
+        bits = v.both(bits, v.gather_where(v.zeros(), lanes, offsets, bitmaps[i], 1))
+    bits = v.either(v.shift_each_right(bits, v.both(positions, v.each(7))), v.each(1LL << STRIDE))
+    return v.count_ones(v.only_second(bits, v.subtract(bits, v.each(1))))
+
+
+cdef inline void store_spans(Span* out, Vector ends, Vector windows) noexcept nogil:
+    v.store(out, v.pick(ends, v.falling(11, 3, 10, 2, 9, 1, 8, 0), windows))
+    v.store(out + 4, v.pick(ends, v.falling(15, 7, 14, 6, 13, 5, 12, 4), windows))

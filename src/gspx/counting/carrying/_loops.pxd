@@ -1,0 +1,23 @@
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from gspx.counting._sequences cimport Sequences
+from gspx.counting.carrying._matches cimport End, Span
+
+
+cdef enum:
+    SLACK = 8  # each `out` needs room for this many matches more than are kept
+
+
+cdef class Loops:
+    # Without time limits, the first position in all the bitmaps, from `skip` after each end.
+    cdef Py_ssize_t earliest(
+        self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
+    ) noexcept nogil
+    # These three are as in `_matches.pxd` and `_lanes.pxd`.
+    cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil
+    cdef Py_ssize_t widen_spans(
+        self, const Span* source, Py_ssize_t size, const uint8_t* bitmap, Span* out
+    ) noexcept nogil
+    cdef void count_bits(
+        self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts
+    ) noexcept nogil

@@ -1,0 +1,53 @@
+"""The hottest loops, behind a class, so that a processor with vectors can have its own."""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from gspx.counting._sequences cimport Sequences
+from gspx.counting.carrying cimport _lanes, _matches
+from gspx.counting.carrying._matches cimport End, Span
+
+import functools
+
+cdef extern from *:
+    """
+    #if defined(__x86_64__) && defined(__linux__)
+    #define gspx_has_vectors() (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512bf16"))
+    #else
+    #define gspx_has_vectors() 0
+    #endif
+    """
+    # Zen 4, Sapphire Rapids and later. Earlier processors with AVX-512 have had their gathers slowed down.
+    bint has_vectors "gspx_has_vectors"()
+
+
+cdef class Loops:
+    """In portable 64-bit words."""
+
+    cdef Py_ssize_t earliest(
+        self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
+    ) noexcept nogil:
+        if count == 1 and skip:  # as constants: this is the hottest loop of most searches
+            return _matches.earliest(source, size, bitmaps, 1, True, out)
+        return _matches.earliest(source, size, bitmaps, count, skip, out)
+
+    cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil:
+        return _matches.open_spans(data, source, size, out)
+
+    cdef Py_ssize_t widen_spans(
+        self, const Span* source, Py_ssize_t size, const uint8_t* bitmap, Span* out
+    ) noexcept nogil:
+        return _matches.widen_spans(source, size, bitmap, out)
+
+    cdef void count_bits(
+        self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts
+    ) noexcept nogil:
+        _lanes.count_bits(table, ends, size, weight, counts)
+
+
+@functools.cache
+def fastest():
+    if not has_vectors():
+        return Loops()
+    from gspx.counting.carrying._avx512 import VectorLoops  # even its import may use those instructions
+
+    return VectorLoops()
