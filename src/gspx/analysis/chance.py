@@ -81,8 +81,9 @@ def _p_values(found: PatternTable, db: Database, supports: Int64s, totals: Int64
     """
 
     def chance_of(least: Int64s | int) -> Floats:
-        n_matches = supports + totals
-        tails: Floats = special.bdtrc(np.minimum(least - 1, n_matches), n_matches, 1 / (shuffles + 1))
+        room = supports + totals - least + 1
+        binomial = special.betainc(np.maximum(least, 1), np.maximum(room, 1), 1 / (shuffles + 1))
+        tails: Floats = np.where(least > 0, binomial * (room > 0), 1)
         return tails
 
     least = found.query.get("min_support", 0)

@@ -152,9 +152,16 @@ def _coded(cells: NDArray[Any], ids: Sequence[Hashable], what: str) -> tuple[Flo
 
 
 def _are_durations(cells: NDArray[Any]) -> bool:
+    def is_fixed(dtype: np.dtype[Any]) -> bool:
+        return dtype.kind == "m" and np.datetime_data(dtype)[0] not in ("Y", "M", "generic")
+
     if cells.dtype != object:
-        return cells.dtype.kind == "m" and np.datetime_data(cells.dtype)[0] not in ("Y", "M", "generic")
-    known = (isinstance(cell, dt.timedelta | np.timedelta64) for cell in cells if not _is_blank(cell))
+        return is_fixed(cells.dtype)
+    known = (
+        isinstance(cell, dt.timedelta) or (isinstance(cell, np.generic) and is_fixed(cell.dtype))
+        for cell in cells
+        if not _is_blank(cell)
+    )
     return next(known, False) and all(known)
 
 
