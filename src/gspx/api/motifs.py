@@ -112,4 +112,5 @@ def _table(db: Database, found: Sequence[Found], constraints: Constraints, budge
     }
     table = Motifs.of_patterns(PatternTable(patterns, constraints.measure(db), constraints), dict(columns))
     table.db = db
+    table.places = {node: motif.places for node, motif in zip(patterns.nodes.tolist(), found, strict=True)}
     return table
