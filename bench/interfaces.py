@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import polars as pl
 
@@ -49,8 +50,19 @@ def calls(n_sequences: int, support: int, folder: Path) -> dict[str, Callable[[]
     first, typed, item = found[:1000], found[:1000].elements(), found[0].elements[0][0]
     for name in ("found.json", "found.parquet"):
         found.write(folder / name)
+    answers = {
+        "motifs": gspx.motifs(db),
+        "predictors": gspx.predictors(db, np.diff(db.sequence_offsets)),
+        "contrast": gspx.contrast(db, min_support=max(2, support // 2), max_gap="30d"),
+        "funnel": gspx.funnel(db, [item] * 3),
+    }
     first.write(folder / "first.json")
     print(f"{len(db):,} sequences, {len(db.items):,} events, {len(found):,} patterns")
+
+    def plot(table: Any, *kind: str) -> None:
+        figure = table.plot(*kind)
+        figure.savefig(folder / "plot.png")
+        plt.close(figure)
 
     def command(text: str) -> Callable[[], Any]:
         text = text.replace("LOG", "log.csv --sequence customer --time day --item product")
@@ -82,6 +94,7 @@ def calls(n_sequences: int, support: int, folder: Path) -> dict[str, Callable[[]
         "`evaluate`, 1,000": lambda: gspx.evaluate(db, first),
         "`contains`": lambda: gspx.contains(lists[0], lists[0][:2], max_gap=3),
         "`contrast`": lambda: gspx.contrast(db, min_support=max(2, support // 2), max_gap="30d"),
+        "`contrast`, distinct": lambda: gspx.contrast(db),
         "`mine`, top 1,000 by occurrences": lambda: gspx.mine(
             db, top_k=1000, max_gap="30d", counting="occurrences"
         ),
@@ -91,6 +104,8 @@ def calls(n_sequences: int, support: int, folder: Path) -> dict[str, Callable[[]
         "`funnel`": lambda: gspx.funnel(db, [item] * 3),
         "`sessions`": lambda: db.sessions("1d"),
         "`variants`": db.variants,
+        "`durations`": db.durations,
+        "`having`": lambda: db.having(item),
         "`gaps`, 1,000": first.gaps,
         "`against_chance`, 1,000": first.against_chance,
         "`rules`": found.rules,
@@ -110,7 +125,13 @@ def calls(n_sequences: int, support: int, folder: Path) -> dict[str, Callable[[]
             for name in ("json", "parquet")
         },
         "`report`": lambda: found.report(folder / "report.html"),
-        "`plot`": lambda: found.plot().savefig(folder / "plot.png"),
+        **{
+            f"`report`, {name}": functools.partial(table.report, folder / "report.html")
+            for name, table in answers.items()
+        },
+        "`plot`": functools.partial(plot, found),
+        "`plot`, flow": functools.partial(plot, found, "flow"),
+        **{f"`plot`, {name}": functools.partial(plot, table) for name, table in answers.items()},
         "`PatternFeatures`, on half": lambda: PatternFeatures(top_k=1000).fit_transform(
             db[np.arange(0, len(db), 2)]
         ),
@@ -126,6 +147,8 @@ def calls(n_sequences: int, support: int, folder: Path) -> dict[str, Callable[[]
         "`gspx predictors`": command(f"predictors LOG --event {item}"),
         "`gspx funnel`": command(f"funnel LOG --steps {item}->{item}"),
         "`gspx report`": command("report LOG MINING -o report.html"),
+        "`gspx report`, motifs": command("report LOG -o report.html"),
+        "`gspx report`, predictors": command(f"report LOG --event {item} -o report.html"),
         "`gspx spmf`": command(f"spmf run CM-SPADE log.spmf out.txt {support / n_sequences}"),
     }
 

@@ -244,6 +244,17 @@ def test_an_answer_hides_the_excluded_items_and_may_hide_the_ids(report, answer)
     assert f"first 1 of {len(answer)} " in report(answer, limit=1)["overview"]["notes"][0]
 
 
+def test_the_gaps_of_a_motif_are_those_of_its_uses(report):
+    rng = random.Random(0)
+    noise = [[*rng.choices(range(40), k=50), "a", *rng.choices(range(40), k=50)] for _ in range(30)]
+    stream = [item for before in noise for item in (*before, "hidden", "a", "hidden", "b", "c")]
+    found = gspx.motifs([stream], exclude="hidden")
+    content = report(found[::-1])
+    assert (listed(content)[-1], content["gaps"]["matches"][-1]) == ([["a"], ["b"], ["c"]], 30)
+    assert spreads(content)[-1] == [[2] * 5, [1] * 5, [3] * 5]
+    assert report(found, [stream])["gaps"]["matches"][0] == 1  # in other data, the earliest match
+
+
 def test_whole_sequences_that_recur(report):
     data = [["a", "x", ["b", "c"]], ["a", ["c", "b", "b"]]] * 2 + [["d"]] * 2 + [["x"]] * 3 + [["a", "d"]]
     times = [[0, 1, 5], [0, 7], [0, 2, 9], [1, 7], *[[0]] * 5, [0, 1]]
@@ -266,3 +277,10 @@ def test_the_examples_of_a_contrast_come_from_the_group_that_stands_out(report):
 def test_a_session_is_named_as_one(report):
     db = gspx.Database.from_sequences([["a", "b"]], [[0, 9]]).sessions(5)
     assert report(gspx.funnel(db, ["b"]))["examples"]["ids"] == ["0, session 2"]
+
+
+def test_the_shaping_and_the_event_do_not_name_an_excluded_item(report):
+    db = gspx.Database.from_sequences([["a", "SECRET"], ["b"], ["c", "PRIVATE"]]).before("PRIVATE")
+    content = report(gspx.predictors(db, event="SECRET", holdout=0, exclude=["SECRET", "PRIVATE"]))
+    assert ["data", "before [excluded], before [excluded]"] in content["overview"]["settings"]
+    assert not re.search("SECRET|PRIVATE", str(content))

@@ -101,3 +101,10 @@ def test_a_name_stays_whole(name):
     box = mapped([[name, name, "b"]] * 2).boxes[0]
     assert "".join(box.name).replace(" ", "") == name.replace(" ", "")
     assert box.width < 500
+
+
+def test_each_item_lies_on_a_way_from_the_start_to_the_end():
+    pairs = [(f"a{n}", f"b{n}") for n in range(12)]
+    drawn = arrows(mapped([[item for pair in pairs for item in pair * 200]] * 2))
+    assert {(pair[1], after[0]) for pair, after in itertools.pairwise(pairs)} < drawn.keys()
+    assert {("Start", "a0"), ("b11", "End")} < drawn.keys()

@@ -43,24 +43,38 @@ class Flow(NamedTuple):
         )
 
     def arrows(self) -> Flags:
-        """The moves worth drawing: each item's commonest way in and out, then the commonest of the rest.
+        """The moves worth drawing: a way from the start to each item and on to the end, and the commonest.
 
         An item's moves to itself are not among them, nor are the two ends of a single stream.
         """
-        moves, items = self.moves.copy(), np.arange(len(self.labels))
+        moves, n = self.moves.copy(), len(self.labels)
         np.fill_diagonal(moves, 0)
         if self.n_sequences == 1:
             moves[-1] = moves[:, -1] = 0
         if self.has_baskets:
             moves = _above_chance(moves)
-        drawn = np.zeros(moves.shape, bool)
-        drawn[items, moves[:-1].argmax(axis=1)] = drawn[moves[:, :-1].argmax(axis=0), items] = True
-        drawn &= moves > 0
-        others = np.where(drawn | (moves < _FAINT * moves.max()), 0, moves).ravel()
-        room = max(int(_ARROWS_PER_ITEM * len(items)), _ARROWS_ALWAYS) - int(drawn.sum())
-        best = np.argsort(-others, kind="stable")[: max(room, len(items) // 5)]
-        drawn.flat[best[others[best] > 0]] = True
+        root = 0 if self.n_sequences == 1 or self.has_baskets else n
+        drawn = _tree(moves, root) | _tree(moves.T, root).T
+        ranked = np.argsort(-moves, axis=None, kind="stable")
+        ranked = ranked[moves.flat[ranked] > _FAINT * moves.max()]
+        drawn.flat[ranked[:n]] = True
+        room = max(int(_ARROWS_PER_ITEM * n), _ARROWS_ALWAYS) - int(drawn.sum())
+        drawn.flat[ranked[~drawn.flat[ranked]][: max(room, 0)]] = True
         return drawn
+
+
+def _tree(moves: Int64s, root: int) -> Flags:
+    """Reach each item from the root, always by the commonest move to a new one.
+
+    Each item's own commonest way in would not do: two that follow each other would be an island.
+    """
+    tree, is_reached = np.zeros(moves.shape, bool), np.arange(len(moves)) == root
+    while not is_reached[:-1].all():
+        onward = moves[:, :-1] * np.outer(is_reached, ~is_reached[:-1])
+        source, target = np.unravel_index(onward.argmax(), onward.shape)
+        tree[source, target] |= onward.any()
+        is_reached[target if onward.any() else is_reached.argmin()] = True
+    return tree
 
 
 def _above_chance(moves: Int64s) -> Int64s:

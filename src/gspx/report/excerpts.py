@@ -3,6 +3,7 @@
 Examples share one pool of transactions, which keeps the page small.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
@@ -25,6 +26,7 @@ from gspx.tables.columns import Times
 SHORT = 40  # a sequence of up to this many transactions is kept whole
 ITEMS = 8  # kept of each transaction, besides the matched ones
 _AROUND = np.arange(-2, 3)  # the transactions kept of a longer sequence, from a matched one
+_NEEDLESS = re.compile(r"(?<=:\d\d\.\d{3})000(?!\d)|\+00:00$")  # of a time
 _POOL = 100_000  # transactions; the examples that would need more are left out
 
 
@@ -72,7 +74,7 @@ def excerpts(
         "firstTransactions": [*transactions.searchsorted(db.sequence_offsets[shown]).tolist(), len(starts)],
         "positions": (transactions - origins).tolist(),
         "times": time_of.tolist(),
-        "timeTexts": [text.removesuffix("+00:00") for text in Times(times, db.clock).texts()],
+        "timeTexts": [_NEEDLESS.sub("", text) for text in Times(times, db.clock).texts()],
         "elapsed": since_start.tolist(),
         "unit": unit,
         "sizes": sizes.tolist(),

@@ -1,5 +1,6 @@
 """The data as a report may show it."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -23,6 +24,15 @@ def without_excluded(db: Database, constraints: Constraints) -> Database:
     is_shown[codes_of(db.labels, with_descendants(constraints.exclude, constraints.taxonomy))] = False
     kept = is_shown[db.items]
     return Database(_with(db, db.items[kept], offsets_of(kept)[db.transaction_offsets]), "order")
+
+
+def masked(text: str, constraints: Constraints) -> str:
+    """For a text that may name items: how the data was shaped, or which event is predicted."""
+    names = with_descendants(constraints.exclude, constraints.taxonomy)
+    forms = {form for name in names for form in (str(name), f"{name!r:.60}") if form and form in text}
+    for form in sorted(forms, key=lambda form: (-len(form), form)):
+        text = re.sub(rf"(?<!\w){re.escape(form)}(?!\w)", "[excluded]", text)
+    return text
 
 
 def without_empty_transactions(db: Database) -> Database:

@@ -23,8 +23,8 @@ LEADING = 1.2  # a line's height, in font sizes
 _LINE, _LONGEST_LINE = 20, 36  # characters: a line ends at a space if it can
 _MARGIN = 4
 TOPS = _FEW, _WHOLE, _MOST = 12, 24, 40  # items on a map
-_WAYS = (("TB", 1), ("TB", 2), ("TB", 3), ("LR", 1))  # the direction, and the rows that a fan of arrows takes
-_FRAME = 700, 900  # the room that a map should need least shrinking to fit in
+_WAYS = ("TB", 1), ("TB", 2), ("LR", 1)  # the direction, and the rows that a fan of arrows takes
+_FRAME = 700, 1100  # the room that a map should need least shrinking to fit in
 
 Way = tuple[str, int]
 Point = tuple[float, float]  # from the top left
@@ -66,8 +66,8 @@ def flow_map(db: Database, constraints: Constraints, top: int | None = None) -> 
 
 
 def usual_top(flow: Flow) -> int:
-    """A process reads best whole. Of many items, such as products, only a few do."""
-    return _FEW if flow.has_baskets or flow.n_items > 2 * _WHOLE else _WHOLE
+    """A process reads best whole. Baskets, streams and many items have no one way through, so get few."""
+    return _FEW if flow.has_baskets or flow.n_sequences == 1 or flow.n_items > 2 * _WHOLE else _WHOLE
 
 
 def lay_out(flow: Flow) -> FlowMap:
@@ -190,16 +190,16 @@ def _placed(
 
 
 def _dot(boxes: Sequence[Box], arrows: Sequence[Arrow], way: Way) -> str:
-    """It has no text, so Graphviz loads no fonts, and the layout is the same on every machine."""
+    """It has no text, so Graphviz loads no fonts, and warns of none."""
     direction, rows = way
-    lines = [f"rankdir={direction} ranksep=0.2 nodesep=0.15"]
+    lines = [f"rankdir={direction} ranksep=0.2 nodesep={0.15 if direction == 'TB' else 0.25}"]
+    lines += [f'ratio=compress size="{_FRAME[0] / 72},{_FRAME[1] / 72}"']
     lines += ['node [shape=box fixedsize=true label=""]', "edge [arrowsize=0.7]"]
     # Cycles are broken by a walk from the first box, along the first arrows: the start, and the commonest.
     starts = [number for number, box in enumerate(boxes) if not box.is_item]
     for number in dict.fromkeys([*starts, *range(len(boxes))]):
-        lines.append(
-            f"{number} [width={boxes[number].width / 72:.3f} height={boxes[number].height / 72:.3f}]"
-        )
+        box = boxes[number]
+        lines.append(f"{number} [width={box.width / 72:.3f} height={box.height / 72:.3f}]")
     lines += [f"{{rank={'source' if boxes[n].name == ['Start'] else 'sink'} {n}}}" for n in starts]
     turns = collections.Counter[int]()
     for number, arrow in sorted(enumerate(arrows), key=lambda pair: -pair[1].weight):

@@ -14,6 +14,7 @@ from gspx.analysis.motifs import MotifTable
 from gspx.analysis.rules import rule_figures
 from gspx.data.database import Database
 from gspx.options.budget import Budget
+from gspx.report.excluding import masked
 from gspx.report.sampling import Sample, sample_matches
 from gspx.results.table import PatternTable
 from gspx.tables.columns import alone, typed_names
@@ -125,7 +126,8 @@ class _Predictors(_Answer["PredictorTable"]):
 
     def facts(self) -> dict[str, Any]:
         table = self.table
-        own = {"meaning": printable(table.meaning), "isShare": table.is_share, "heldOut": table.n_held_out}
+        meaning = printable(masked(table.meaning, self.found.constraints))
+        own = {"meaning": meaning, "isShare": table.is_share, "heldOut": table.n_held_out}
         return super().facts() | own
 
     def tags(self, sequences: Int64s) -> list[str] | None:

@@ -8,7 +8,7 @@ from gspx.data.database import Database
 from gspx.data.taxonomy import Taxonomy
 from gspx.model.labels import label_order
 from gspx.model.levels import LevelStats
-from gspx.report.excluding import without_empty_transactions
+from gspx.report.excluding import masked, without_empty_transactions
 from gspx.report.kinds import Kind
 from gspx.results.table import PatternTable
 from gspx.results.trimming import trimmed_query
@@ -20,13 +20,16 @@ _LEVELS = 50
 
 
 def overview(kind: Kind, db: Database | None) -> dict[str, Any]:
-    found = kind.found
+    found, settings = kind.found, _settings(kind.found)
     figures, tables = {kind.noun: len(found), "sequences": found.n_sequences}, []
     if db is not None:
         summary = summarize(without_empty_transactions(db) if found.constraints.exclude else db)
         facts = summary.facts()
         if found.constraints.exclude:
             facts.pop("duplicate events merged", None)  # counted in reading, with the excluded items
+        if "shaping" in facts:
+            facts["shaping"] = masked(facts["shaping"], found.constraints)
+            settings = {"data": facts["shaping"]} | settings
         if len(db) == found.n_sequences:
             figures |= {"events": summary.events, "distinct items": summary.items}
         tables.append(_table("The data", None, facts.items()))
@@ -36,7 +39,7 @@ def overview(kind: Kind, db: Database | None) -> dict[str, Any]:
         tables.append(_levels(found.levels))
     return {
         "figures": [(name[:-1] if n == 1 else name, f"{n:,}") for name, n in figures.items()],
-        "settings": [(name, printable(_setting(name, value))) for name, value in _settings(found).items()],
+        "settings": [(name, printable(_setting(name, value))) for name, value in settings.items()],
         "tables": tables,
         "notes": _notes(kind, db),
     }

@@ -43,7 +43,7 @@ function differenceView(p) {
       numberCell(soft(`${whole(p.supports[group])} of ${whole(content.sizes[group])}`)),
     ),
   );
-  const chance = ` (p-value ${p.p_valueText}).${isSure(p) ? "" : " Chance can explain that."}`;
+  const chance = [" ", figure(`(p-value ${p.p_valueText}).`), !isSure(p) && " Chance can explain that."];
   return [make("p", {}, where, chance), make("table", { id: "groups" }, make("tbody", {}, rows))];
 }
 

@@ -1,6 +1,7 @@
 // The flow map, from boxes and arrows that are already in their places.
 
-const [LEAST_SCALE, MOST_SCALE] = [0.72, 1.25]; // at first; a map that would need less scrolls
+// At first. A map that would need less scrolls: downwards sooner than sideways.
+const [NARROWEST, LEAST_SCALE, MOST_SCALE] = [0.6, 0.72, 1.25];
 
 // Each line is a text, its size and its class.
 function linesAt([x, y], lines) {
@@ -83,7 +84,7 @@ class FlowMap {
     const { width, height } = this.map;
     const { offsetWidth, offsetHeight } = byId("map");
     const [across, down] = [(offsetWidth - 32) / width, (offsetHeight - 16) / height];
-    const scale = Math.min(MOST_SCALE, Math.max(across, LEAST_SCALE), down < LEAST_SCALE ? 1 : down);
+    const scale = Math.min(MOST_SCALE, Math.max(across, NARROWEST), down < LEAST_SCALE ? 1 : down);
     this.zoom = zoom;
     this.svg.style.width = `${width * scale * zoom}px`;
   }

@@ -39,7 +39,7 @@ KINDS.funnel = () => {
     noun: "step",
     intro: ["How many get how far, in this order. ", worst && strong(drop(worst))],
     isWide: true,
-    first: patterns.findLast((p) => p.support),
+    first: worst,
     columns: [
       { name: "Step", view: (p) => [stepBadge(stepNumber(p) - 1), elementView(p.elements.at(-1))] },
       { name: "Reached", style: "reach", view: reach },

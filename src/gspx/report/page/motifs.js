@@ -41,7 +41,7 @@ KINDS.variants = () => {
   const takes = (p) => (p.elements.length > 1 ? spreadOf(p, p.elements.length - 1)[2] : NaN);
   const covered = rows.reduce((sum, row) => sum + shareOf(row), 0);
   const extent = rows.length
-    ? `${whole(rows.length)} of ${whole(distinct)} distinct ones, with ${percent(covered)} of the sequences`
+    ? `${whole(rows.length)} of ${whole(distinct)} distinct, with ${percent(covered)} of all`
     : `None ${tooLong ? "is listed" : "is common"}: ${whole(distinct)} distinct among ${whole(sequences)}`;
   return {
     rows,

@@ -21,14 +21,17 @@ function effectColumn() {
 
 function predictorView(p) {
   const unit = content.isShare ? " points" : "";
+  const mean = (name) => strong(figure(meanText(p, name)));
   const where = content.heldOut ? `In the ${whole(content.heldOut)} held-out sequences, ` : "In all sequences, ";
-  const test = content.heldOut ? ` (${intervalText(p)}; p-value ${p.p_valueText}).` : ". It was not tested.";
+  const test = content.heldOut
+    ? [" ", figure(`(${intervalText(p)};`), " ", figure(`p-value ${p.p_valueText}).`)]
+    : ". It was not tested.";
   return [
     inSequences(p),
     make(
       "p",
       {},
-      [where, content.meaning, " is ", strong(meanText(p, "with")), " with it and ", strong(meanText(p, "without"))],
+      [where, content.meaning, " is ", mean("with"), " with it and ", mean("without")],
       [" without. Beside the rows before it, its effect is ", strong(effectText(p, "effect"), unit), test],
     ),
     !p.exact && hint("The search ran out of its budget before it proved this the best row."),

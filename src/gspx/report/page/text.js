@@ -25,6 +25,7 @@ const hint = (...text) => make("p", { class: "hint" }, text);
 const note = (...text) => make("p", { class: "note" }, text);
 const soft = (...text) => make("span", { class: "soft" }, text);
 const strong = (...text) => make("strong", {}, text);
+const figure = (...text) => make("span", { class: "figure" }, text);
 const numberCell = (...text) => make("td", { class: "number" }, text);
 
 const whole = new Intl.NumberFormat("en").format;
