@@ -1,12 +1,17 @@
 """gspx beside MLlib's PrefixSpan, on one warm SparkSession.
 
-python -m bench.spark [--data FOLDER]
+python -m bench.spark [--data FOLDER] [--master MASTER] [--connect]
 
 Each clock starts at a cached frame, and stops when the patterns are on the driver.
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+import contextlib
+import json
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +26,16 @@ from bench import quest, workloads
 from bench.timing import duration, median_time, print_table, ratio, timed
 from gspx._util.arrays import rows_of
 
+# It ends with its standard input, and so with the process that started it.
+_SERVER = """
+import json, os, sys
+os.environ.pop("SPARK_CONNECT_MODE_ENABLED", None)  # which a client leaves in its environment
+import gspx.spark
+with gspx.spark.start_session(sys.argv[1], json.loads(sys.argv[2])):
+    print("ready", flush=True)
+    sys.stdin.read()
+"""
+
 
 class Problem(NamedTuple):
     name: str
@@ -30,6 +45,29 @@ class Problem(NamedTuple):
     def copies(self, count: int) -> "Problem":
         db = self.db.take(np.tile(np.arange(len(self.db)), count))
         return Problem(f"{self.name} × {count}", db, count * self.min_support)
+
+
+@contextlib.contextmanager
+def connect_server(master: str, config: Mapping[str, str]) -> Iterator[str]:
+    """The URL of a Spark Connect server on loopback, in a process of its own."""
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        host, port = unused.getsockname()
+    config = {
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": host,  # by default, every interface
+        "spark.connect.grpc.binding.port": str(port),
+        **config,
+    }
+    command = [sys.executable, "-c", _SERVER, master, json.dumps(config)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        if b"ready\n" not in server.stdout:
+            raise RuntimeError("the Spark Connect server did not start")
+        yield f"sc://{host}:{port}"
+
+
+def cores_of(session: SparkSession) -> int:
+    """A range is cut into as many parts."""
+    return session.range(10_000).selectExpr("spark_partition_id()").distinct().count()
 
 
 def event_log(session: SparkSession, db: gspx.Database) -> DataFrame:
@@ -73,7 +111,7 @@ def contenders(session: SparkSession, problem: Problem) -> list[Callable[[], Any
 
     def cached(frame: DataFrame) -> DataFrame:
         # A checkpoint also cuts the frame loose from the driver's copy of the rows.
-        return frame.repartition(session.sparkContext.defaultParallelism).localCheckpoint()
+        return frame.repartition(cores_of(session)).localCheckpoint()
 
     sequences, log = cached(sequence_frame(session, problem.db)), cached(event_log(session, problem.db))
     # MLlib rounds the share up in floating point.
@@ -100,12 +138,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, help="the folder with workloads.json (default: generated data)")
     parser.add_argument("--master", default="local[*]")
+    parser.add_argument("--connect", action="store_true", help="through a Spark Connect server on loopback")
     args = parser.parse_args()
-    with gspx.spark.start_session(args.master, {"spark.log.level": "ERROR"}) as session:
+    master, config = args.master, {"spark.log.level": "ERROR"}
+    with contextlib.ExitStack() as stack:
+        if args.connect:
+            master, config = stack.enter_context(connect_server(master, config)), {}
+        session = gspx.spark.start_session(master, config)
+        stack.callback(session.stop)
         small = Problem("warm-up", gspx.Database.from_sequences(quest.sequences(5_000, length=20)), 50)
         for function in 2 * contenders(session, small):
             function()
-        print(f"Spark {session.version} on {args.master}, {session.sparkContext.defaultParallelism} cores")
+        print(f"Spark {session.version} on {master.partition(';')[0]}, {cores_of(session)} cores")
         print_table(
             [
                 "Data",

@@ -1,7 +1,18 @@
+"""A process has one kind of session: a classic one, or with GSPX_SPARK=connect one of Spark Connect."""
+
+import contextlib
+import os
+
 import pytest
 
+KIND = os.environ.get("GSPX_SPARK", "classic")
 # Java's optimising compiler takes more time than it gains in tests as short as these.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1"
+SETTINGS = {
+    "spark.log.level": "OFF",
+    "spark.sql.shuffle.partitions": "4",
+    "spark.executor.extraJavaOptions": QUICK_JAVA,
+}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -18,36 +29,53 @@ def master():
 
 @pytest.fixture(scope="session")
 def running():
-    """The one session that a process can have, by its master. Modules share it, as starting takes long."""
-    sessions = {}
-    yield sessions
-    for session in sessions.values():
-        session.stop()
+    """The address of the one Spark that a process can have, by its master. Starting it takes long."""
+    with contextlib.ExitStack() as stack:
+        yield {}, stack
 
 
 @pytest.fixture(scope="module")
-def spark(master, running):
+def address(master, running):
+    """What `start_session` and --spark take, once the session runs."""
+    from bench.spark import connect_server
     from gspx.spark import start_session
 
-    if master not in running:
-        while running:
-            running.popitem()[1].stop()
-        settings = {"spark.log.level": "OFF", "spark.sql.shuffle.partitions": "4"}
-        running[master] = start_session(master, settings | {"spark.executor.extraJavaOptions": QUICK_JAVA})
-    return running[master]
+    addresses, stack = running
+    if master not in addresses:
+        stack.close()
+        addresses.clear()
+        if KIND == "connect":
+            addresses[master] = stack.enter_context(connect_server(master, SETTINGS))
+            stack.callback(start_session(addresses[master]).stop)
+        else:
+            addresses[master] = master
+            stack.callback(start_session(master, SETTINGS).stop)
+    return addresses[master]
+
+
+@pytest.fixture(scope="module")
+def spark(address):
+    from pyspark.sql import SparkSession
+
+    session = SparkSession.active()
+    assert ("connect" in type(session).__module__) == (KIND != "classic")
+    return session
 
 
 @pytest.fixture
 def same(spark):
     """Mines a polars frame here and on Spark, checks that all is equal, and gives the result."""
+    from spark_frames import on_spark
+
     import gspx
     import gspx.spark
 
     def check(rows, min_support=None, partitions=3, time_format=None, **options):
         columns = dict(zip(("sequence", "time", "item"), rows.columns, strict=True), time_format=time_format)
         here = gspx.mine(gspx.Database.from_frame(rows, **columns), min_support, **options)
-        frame = spark.createDataFrame(rows.to_arrow())
-        there = gspx.spark.mine(frame, min_support, partitions=partitions, **columns, **options)
+        there = gspx.spark.mine(
+            on_spark(spark, rows), min_support, partitions=partitions, **columns, **options
+        )
         assert there == here
         assert (there.measure, there.settings) == (here.measure, here.settings)
         assert [level[:4] for level in there.levels] == [level[:4] for level in here.levels]

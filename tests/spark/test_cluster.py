@@ -1,6 +1,8 @@
 """Two executor processes on loopback, of which one is killed in mid-run."""
 
 import contextlib
+import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -13,6 +15,7 @@ from bench import quest, workloads
 pytest.importorskip("pyspark")
 import gspx.spark
 from bench.spark import event_log
+from gspx.spark.shards import Shards
 
 COLUMNS = {"sequence": "sequence", "time": "time", "item": "item"}
 
@@ -32,38 +35,53 @@ def executor_processes():
     return found
 
 
-def registered_executors(spark):
-    return len(spark.sparkContext._jsc.sc().statusTracker().getExecutorInfos()) - 1  # less the driver
+def held_up(function, folder):
+    """`function`, which first signs in `folder` and waits there for the word to go on."""
+
+    def held(*arguments):
+        (folder / str(os.getpid())).touch()
+        while not (folder / "go").exists():
+            time.sleep(0.01)
+        return function(*arguments)
+
+    return held
 
 
-def mine_twice(spark, frame, options):
-    """The result undisturbed, and with an executor killed while the second level is counted."""
-    wait_until(lambda: registered_executors(spark) == len(executor_processes()) == 2)
-    calm = gspx.spark.mine(frame, partitions=4, **options)
-    victim, killings = executor_processes()[0], []
-
-    def kill():
-        wait_until(spark.sparkContext.statusTracker().getActiveJobsIds)
-        victim.kill()
-
-    def on_level(level):
-        if level.size == 1:
-            assert all(process.children() for process in executor_processes())  # both have run Python
-            killings.append(pool.submit(kill))
-        else:
-            killings[0].result()
-
-    with ThreadPoolExecutor(1) as pool:
-        disturbed = gspx.spark.mine(frame, partitions=4, progress=on_level, **options)
-    assert len(disturbed.levels) > 2
-    assert victim not in executor_processes()
-    return calm, disturbed
+def when_both_are_held(folder, action=lambda: None):
+    try:
+        wait_until(lambda: len(list(folder.iterdir())) == 2)  # an executor runs one task at a time
+        action()
+    finally:
+        (folder / "go").touch()
 
 
-def test_generated_data(spark):
+@pytest.fixture
+def mine_disturbed(spark, monkeypatch, tmp_path_factory):
+    """Mines while an executor that holds shards is killed in the middle of a task."""
+    start, middle, total = tmp_path_factory.mktemp("start"), tmp_path_factory.mktemp("middle"), Shards.total
+    monkeypatch.setattr(
+        Shards, "total", lambda self, task, *args, **more: total(self, held_up(task, middle), *args, **more)
+    )
+
+    def mine(frame, options):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(when_both_are_held, start)
+            spark.range(2, numPartitions=2).mapInArrow(held_up(iter, start), "id long").collect()
+            victim = executor_processes()[0]
+            killing = pool.submit(when_both_are_held, middle, victim.kill)
+            found = gspx.spark.mine(frame, partitions=4, **options)
+        killing.result()
+        assert len(found.levels) > 2
+        assert victim not in executor_processes()
+        return found
+
+    return mine
+
+
+def test_generated_data(spark, mine_disturbed):
     db = gspx.Database.from_sequences(quest.sequences(3000, basket=2))
-    calm, disturbed = mine_twice(spark, event_log(spark, db), {"min_support": 20, "max_gap": 3, **COLUMNS})
-    assert calm == disturbed == gspx.mine(db, 20, max_gap=3)
+    found = mine_disturbed(event_log(spark, db), {"min_support": 20, "max_gap": 3, **COLUMNS})
+    assert found == gspx.mine(db, 20, max_gap=3)
 
 
 SELDOM = [pytest.mark.slow, pytest.mark.exhaustive]
@@ -72,9 +90,9 @@ SELDOM = [pytest.mark.slow, pytest.mark.exhaustive]
 @pytest.mark.parametrize(
     "name", ["sepsis-window", *(pytest.param(name, marks=SELDOM) for name in ("sign", "journey-taxonomy"))]
 )
-def test_workloads(shared, spark, name):
+def test_workloads(shared, spark, mine_disturbed, name):
     (workload,) = (workload for workload in workloads.load(shared) if workload.name == name)
     frame = workload.path if workload.columns else event_log(spark, workload.read())
-    for found in mine_twice(spark, frame, (workload.columns or COLUMNS) | workload.options):
-        assert found.n_sequences == workload.expected["sequences"]
-        assert workloads.digest(found.to_dict()) == workload.expected["sha256"]
+    found = mine_disturbed(frame, (workload.columns or COLUMNS) | workload.options)
+    assert found.n_sequences == workload.expected["sequences"]
+    assert workloads.digest(found.to_dict()) == workload.expected["sha256"]

@@ -3,6 +3,7 @@
 import datetime as dt
 import doctest
 import gzip
+import os
 import re
 import shlex
 import subprocess
@@ -23,9 +24,10 @@ COLUMNS = {"sequence": "who", "time": "when", "item": "what"}
 FLAGS = ["--sequence", "who", "--time", "when", "--item", "what", "--min-support", "1"]
 
 
-def command(*arguments, cwd=None):
+def command(*arguments):
     run = [sys.executable, "-m", "gspx", *map(str, arguments)]
-    return subprocess.run(run, capture_output=True, encoding="utf-8", cwd=cwd, check=False)
+    fresh = {name: value for name, value in os.environ.items() if name != "SPARK_CONNECT_MODE_ENABLED"}
+    return subprocess.run(run, env=fresh, capture_output=True, encoding="utf-8", check=False)
 
 
 def test_csv_files_are_read_as_gspx_read_does(spark, tmp_path):
@@ -101,12 +103,12 @@ def test_bad_folders_are_refused_in_one_line(spark, tmp_path, files, options, me
     assert "\n" not in str(error.value)
 
 
-def test_the_command_names_items_and_says_only_its_own_lines(tmp_path):
+def test_the_command_names_items_and_says_only_its_own_lines(address, tmp_path):
     pl.DataFrame({"who": [1, 1, 2, 2], "when": [1, 2, 1, 2], "what": [7, 8, 7, None]}).write_parquet(
         log := tmp_path / "log.parquet"
     )
     flags = [*FLAGS, "--include", "8", "--format", "jsonl"]
-    here, there = command("mine", log, *flags), command("mine", tmp_path, *flags, "--spark", "local[2]")
+    here, there = command("mine", log, *flags), command("mine", tmp_path, *flags, "--spark", address)
     assert (there.returncode, there.stdout) == (0, here.stdout)
     assert there.stdout.count("\n") == 2
     assert there.stderr == "gspx: warning: skipped 1 row with no sequence id or no item\n"
@@ -128,16 +130,21 @@ def test_the_command_refuses_in_one_line(tmp_path, flags, message):
     assert message in result.stderr
 
 
-def test_the_manual(spark):
+def test_the_manual(address):
     text = MANUAL.read_text(encoding="utf-8")
     # The JVM of the running session keeps the folder in which it was started.
     code = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL)).replace(
         "examples/", f"{ROOT}/examples/"
     )
+    code = code.replace("start_session()", f"start_session({address!r})")
     test = doctest.DocTestParser().get_doctest(code, {}, MANUAL.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test)
     assert (failed, attempted > 5) == (0, True)
 
+
+def test_the_command_in_the_manual(address):
+    text = MANUAL.read_text(encoding="utf-8").replace("local[*]", address)
+    text = text.replace("examples/", shlex.quote(f"{ROOT}/examples/"))
     ((line, shown),) = re.findall(r"```console\n\$ gspx (.*?[^\\])\n(.*?)```", text, re.DOTALL)
-    result = command(*shlex.split(line.replace("\\\n", "")), cwd=ROOT)
+    result = command(*shlex.split(line.replace("\\\n", "")))
     assert (result.returncode, result.stdout) == (0, shown)

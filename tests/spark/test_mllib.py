@@ -10,7 +10,6 @@ from bench import quest
 pytest.importorskip("pyspark")
 from pyspark.ml import fpm
 
-from bench.spark import as_dict
 from gspx.spark import PrefixSpan
 
 SEQUENCES = [[[1, 2], [3]], [[1], [3, 2], [1, 2]], [[1, 2], [5]], [[6]]]
@@ -20,8 +19,12 @@ def frame_of(spark, sequences, kind="int"):
     return spark.createDataFrame([(sequence,) for sequence in sequences], f"sequence array<array<{kind}>>")
 
 
+def as_dict(found):
+    return {tuple(tuple(sorted(element)) for element in row.sequence): row.freq for row in found.collect()}
+
+
 def found_by(miner, frame):
-    return as_dict(miner.findFrequentSequentialPatterns(frame).toArrow())
+    return as_dict(miner.findFrequentSequentialPatterns(frame))
 
 
 @pytest.mark.parametrize(
@@ -49,7 +52,7 @@ def test_gives_what_mllib_gives(spark, sequences, kind, params):
         miner(**params).findFrequentSequentialPatterns(frame) for miner in (PrefixSpan, fpm.PrefixSpan)
     )
     assert ours.schema == theirs.schema
-    assert as_dict(ours.toArrow()) == as_dict(theirs.toArrow())
+    assert as_dict(ours) == as_dict(theirs)
 
 
 def test_a_share_is_rounded_up_exactly(spark):

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import gspx
 
 pytest.importorskip("pyspark")
+from spark_frames import on_spark
+
 import gspx.spark
 from gspx.readers.times import read_times
 from gspx.spark.times import witnesses_of
@@ -70,7 +72,7 @@ def test_skipped_rows_prove_nothing(same):
     ],
 )
 def test_bad_times_are_refused(spark, rows, message):
-    frame = spark.createDataFrame(rows.to_arrow())
+    frame = on_spark(spark, rows)
     with pytest.raises(gspx.InputError, match=message) as error:
         gspx.spark.mine(frame, 1, sequence="who", time="when", item="what", partitions=4)
     assert "\n" not in str(error.value)
@@ -83,9 +85,7 @@ def test_the_time_zone_of_the_session_changes_nothing(spark, zone, tzinfo):
     rows = log([dt.datetime(2024, 3, 10, hour, tzinfo=tzinfo) for hour in (1, 8)])
     spark.conf.set("spark.sql.session.timeZone", zone)
     try:
-        frame = spark.createDataFrame(
-            rows.to_arrow(), None if tzinfo else "who string, when timestamp_ntz, what string"
-        )
+        frame = on_spark(spark, rows)
         columns = dict(zip(("sequence", "time", "item"), frame.columns, strict=True))
         found = gspx.spark.mine(frame, 8, min_gap="6h59m", max_gap="7h", **columns)
     finally:

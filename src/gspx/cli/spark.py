@@ -13,7 +13,7 @@ from gspx.cli.item_names import ItemNames
 from gspx.errors import InputError
 from gspx.readers.formats import FileOptions
 from gspx.readers.layout import Layout
-from gspx.spark.counter import census_of
+from gspx.spark.counter import with_census
 from gspx.spark.files import read_folder
 from gspx.spark.jobs import SPARK_ERRORS, cause_of
 from gspx.spark.logs import check_layout, encode_log
@@ -30,16 +30,16 @@ def mine(args: argparse.Namespace) -> Patterns:
         raise InputError("with --spark, --levels names columns of a --taxonomy table: give one")
     options: Any = flags.checked_options(args)
     min_support = options.pop("min_support", None)
-    with _session(args.spark) as session:
+    with _session(args.spark) as session, contextlib.ExitStack() as held:
         plan, executor = parse_plan("mine", min_support, options)
         budget = plan.budget
-        frame = read_folder(session, args.file, layout, file_options, budget)
-        with encode_log(frame, layout, None, budget) as shards:
-            census = census_of(shards, executor, budget)
-            # Typed names become items only now that the items are known. The timeout keeps running.
-            options |= flags.item_options(args, ItemNames(list(census.supports), options.get("taxonomy")))
-            plan, executor = parse_plan("mine", min_support, options)
-            return mine_shards(shards, plan._replace(budget=budget), executor, census)
+        frame = read_folder(session, args.file, layout, file_options, budget, held)
+        shards = encode_log(frame, layout, None, budget, held)
+        shards, census = with_census(shards, executor, budget, held)
+        # Typed names become items only now that the items are known. The timeout keeps running.
+        options |= flags.item_options(args, ItemNames(list(census.supports), options.get("taxonomy")))
+        plan, executor = parse_plan("mine", min_support, options)
+        return mine_shards(shards, census, plan._replace(budget=budget), executor)
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Hashable, Iterator
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,14 @@ _WORK_PER_EVENT = 8
 _SLOWNESS = {"auto": 1, "hashtree": 16, "python": 4096}
 
 
-def census_of(shards: Shards, executor: Executor, budget: Budget) -> Census:
-    census: Census = shards.total(executor.census, budget).get(0, Census())
+def with_census(shards: Shards, executor: Executor, budget: Budget, held: ExitStack) -> tuple[Shards, Census]:
+    """The shards, cached, and what they hold."""
+    shards, totals = shards.cached(executor.census, budget, held)
+    census: Census = totals.get(0, Census())
     check_size(census.n_sequences, "sequences")
     check_size(len(census.supports), "distinct items", MAX_ITEMS)
     check_size(max(census.supports.values(), default=0), "occurrences of one item")
-    return census
+    return shards, census
 
 
 class SparkCounter(Counter):

@@ -3,8 +3,8 @@
 import functools
 import io
 import os
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
+from contextlib import ExitStack
 from urllib.parse import unquote
 
 import polars as pl
@@ -20,11 +20,13 @@ from gspx.readers.formats import FileOptions, identify, read_table
 from gspx.readers.frames import columns_of
 from gspx.readers.layout import Layout
 from gspx.readers.selection import cleaned, repeated_headers
-from gspx.spark import jobs, tables
+from gspx.spark import jobs, leases, tables
+from gspx.spark.packing import Batches, map_batches
 
 _FORMATS = ("parquet", "csv", "tsv")
 _LARGEST_FILE = 2**31 - 2**20  # it passes through Spark as one value
 _ROWS_PER_BATCH = 1 << 16
+_NANOSECONDS = "spark.sql.legacy.parquet.nanosAsLong"
 
 
 def read_folder(
@@ -33,32 +35,40 @@ def read_folder(
     layout: Layout,
     options: FileOptions,
     budget: Budget,
+    held: ExitStack,
 ) -> DataFrame:
     """`path` is a folder, a file or a glob, on any file system that Spark reads."""
-    tables.check_session(session)
     name = os.path.expanduser(os.fsdecode(path))
+    read = functools.partial(_read, session, name, layout, options)
     with naming(name):
         if name in ("", "-"):
             raise InputError("Spark reads files, not standard input: name a folder")
         try:
-            return jobs.run(session.sparkContext, lambda: _read(session, name, layout, options), budget)
+            try:
+                return jobs.run(session, read, budget)
+            except (InputError, *jobs.SPARK_ERRORS) as error:
+                if "TIMESTAMP(NANOS" not in str(error):
+                    raise
+            held.enter_context(leases.switched_on(session, _NANOSECONDS))
+            frame = jobs.run(session, read, budget)
         except jobs.SPARK_ERRORS as error:
             missing = "PATH_NOT_FOUND" in str(error)
             raise InputError("no such file or folder" if missing else jobs.cause_of(error)) from None
+        _check_nanoseconds(frame, layout)
+        return frame
 
 
 def _read(session: SparkSession, path: str, layout: Layout, options: FileOptions) -> DataFrame:
     files = session.read.load(path, "binaryFile", recursiveFileLookup=True)
-    if _format(files.inputFiles(), options.format) == "parquet":
+    names = files.inputFiles()
+    if _format(names, options.format) == "parquet":
         options.check("parquet")
-        return _read_parquet(session, path, layout)
+        return _read_parquet(session, path, names[0])
     # Spark's own CSV reader guesses no separator or encoding, and drops or pads bad rows.
-    if large := files.where(files["length"] > _LARGEST_FILE).select("path").head():
+    if large := files.where(f"length > {_LARGEST_FILE}").select("path").head():
         raise InputError(f"{large[0]} is over 2 GB: split it, or convert it to Parquet")
     schema = StructType([StructField(str(name), StringType()) for name in layout.columns])
-    return tables.map_batches(
-        files.select("path", "content"), functools.partial(_parse, layout, options), schema
-    )
+    return map_batches(files.select("path", "content"), functools.partial(_parse, layout, options), schema)
 
 
 def _format(files: Sequence[str], given: str | None) -> str:
@@ -76,29 +86,27 @@ def _format(files: Sequence[str], given: str | None) -> str:
     return given or next(iter(extensions))
 
 
-def _read_parquet(session: SparkSession, path: str, layout: Layout) -> DataFrame:
-    copy = session.newSession()  # the settings of the user's own must stay as they are
-    for name, value in session.conf.getAll.items():
-        if session.conf.isModifiable(name):
-            copy.conf.set(name, value)
-    # Spark would take the folder customer=007 for 7.
-    copy.conf.set("spark.sql.sources.partitionColumnTypeInference.enabled", False)
-    try:
-        return copy.read.parquet(path)
-    except jobs.SPARK_ERRORS as error:
-        if "TIMESTAMP(NANOS" not in str(error):
-            raise
-    copy.conf.set("spark.sql.legacy.parquet.nanosAsLong", True)
-    frame = copy.read.parquet(path)
-    times = tables.select(frame, layout.time_columns)[0].schema
+def _read_parquet(session: SparkSession, path: str, file: str) -> DataFrame:
+    """A column in the names of the folders above `file` is text: Spark would take customer=007 for 7."""
+    frame = session.read.parquet(path)
+    named = {unquote(unquote(part)).partition("=")[0] for part in file.split("/")[:-1] if "=" in part}
+    if named.isdisjoint(frame.columns):
+        return frame
+    fields = [
+        StructField(field.name, StringType()) if field.name in named else field for field in frame.schema
+    ]
+    return session.read.schema(StructType(fields)).parquet(path)
+
+
+def _check_nanoseconds(frame: DataFrame, layout: Layout) -> None:
+    times = tables.select(frame, layout.time_columns)[1]
     if layout.time_format is None and times[0].dataType == LongType():
         raise InputError(
             "Spark reads nanoseconds as bare numbers: set time_format (--time-format) to epoch-ns"
         )
-    return frame
 
 
-def _parse(layout: Layout, options: FileOptions, batches: Iterator[Any]) -> Iterator[Any]:
+def _parse(layout: Layout, options: FileOptions, batches: Batches) -> Batches:
     """Each file as `gspx.read` takes it. Cells are cleaned here, so that equal ids share a partition."""
     schema = pa.schema([(str(name), pa.string()) for name in layout.columns])
     for batch in batches:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import Counter
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import polars as pl
@@ -51,11 +52,13 @@ def check_layout(layout: Layout) -> None:
         )
 
 
-def encode_log(frame: DataFrame, layout: Layout, partitions: int | None, budget: Budget) -> Shards:
+def encode_log(
+    frame: DataFrame, layout: Layout, partitions: int | None, budget: Budget, held: ExitStack
+) -> Shards:
     """A `Database` for each partition, with all the events of its sequences."""
-    frame, names = tables.select(frame, layout.columns)
+    frame, fields = tables.select(frame, layout.columns)
     kinds = {}
-    for wanted, name, field in zip(layout.columns, names, frame.schema, strict=True):
+    for wanted, field in zip(layout.columns, fields, strict=True):
         if wanted == layout.item:
             depths, expected = [0, 1], "plain texts or numbers, or arrays of them"
         else:
@@ -63,34 +66,27 @@ def encode_log(frame: DataFrame, layout: Layout, partitions: int | None, budget:
             expected = (
                 "numbers, dates or datetimes" if wanted in layout.time_columns else "plain texts or numbers"
             )
-        kinds[wanted] = tables.value_type(name, field.dataType, depths, expected)
-    rows, witnesses = tables.partitioned(frame, partitions, budget), None
+        kinds[wanted] = tables.value_type(field, depths, expected)
+    rows, witnesses = tables.partitioned(frame, partitions), None
     time_kind = kinds[layout.time_columns[0]]
     open_times = len(layout.time_columns) > 1 or isinstance(time_kind, StringType | FractionalType)
     open_times |= layout.time_format is None and isinstance(time_kind, IntegralType)  # they might be dates
     if open_times or layout.where or isinstance(kinds[layout.sequence], StringType):
-        witnesses = _settle(rows, layout, budget)
+        rows, evidence = rows.cached(
+            lambda table: [(0, _evidence(table, layout))], budget, held, _Evidence.joined
+        )
+        witnesses = _settle(evidence[0], layout) if evidence else None
     return rows.flat_map(lambda table: [_encode(table, layout, witnesses)])
 
 
-def _settle(rows: Shards, layout: Layout, budget: Budget) -> pl.Series | None:
+def _evidence(frame: pl.DataFrame, layout: Layout) -> _Evidence:
+    selection = _selected(frame, layout)[1]
+    assert isinstance(selection.times, pl.Series)
+    return _Evidence(id_census(selection.ids.values), witnesses_of(selection.times), {*selection.remarks})
+
+
+def _settle(whole: _Evidence, layout: Layout) -> pl.Series:
     """Check the ids, say what is doubtful, and give the witnesses of the times."""
-
-    def evidence(frame: pl.DataFrame) -> list[tuple[int, _Evidence]]:
-        selection = _selected(frame, layout)[1]
-        assert isinstance(selection.times, pl.Series)
-        return [
-            (
-                0,
-                _Evidence(
-                    id_census(selection.ids.values), witnesses_of(selection.times), {*selection.remarks}
-                ),
-            )
-        ]
-
-    whole: _Evidence | None = rows.total(evidence, budget, add=_Evidence.joined).get(0)
-    if whole is None:
-        return None
     if layout.missing is None:
         check_ids(whole.ids, layout.sequence)
     column = " and ".join(map(str, layout.time_columns))

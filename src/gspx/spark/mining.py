@@ -23,7 +23,7 @@ from gspx.options.slips import warn_if_out_of_reach
 from gspx.readers.formats import FileOptions
 from gspx.readers.layout import Layout
 from gspx.readers.slips import warn_of_data
-from gspx.spark.counter import SparkCounter, census_of
+from gspx.spark.counter import SparkCounter, with_census
 from gspx.spark.files import read_folder
 from gspx.spark.logs import check_layout, encode_log
 from gspx.spark.session import current_session
@@ -71,11 +71,11 @@ def mine(
         raise InputError(
             "session, format, separator, encoding and header apply to a path, not to a frame: leave them out"
         )
-    with with_partial(plan):
+    with with_partial(plan), contextlib.ExitStack() as held:
         if session is not None:
-            frame = read_folder(session, frame, layout, file_options, plan.budget)
-        with encode_log(frame, layout, partitions, plan.budget) as shards:
-            return mine_shards(shards, plan, executor)
+            frame = read_folder(session, frame, layout, file_options, plan.budget, held)
+        shards = encode_log(frame, layout, partitions, plan.budget, held)
+        return mine_shards(*with_census(shards, executor, plan.budget, held), plan, executor)
 
 
 def parse_plan(
@@ -87,9 +87,7 @@ def parse_plan(
     return plan, Executor(plan.constraints, plan.backend, n_jobs, options.get("memory_limit"))
 
 
-def mine_shards(shards: Shards, plan: Plan, executor: Executor, census: Census | None = None) -> Patterns:
-    """`shards` are cached. `census` is theirs, if it has been taken."""
-    census = census or census_of(shards, executor, plan.budget)
+def mine_shards(shards: Shards, census: Census, plan: Plan, executor: Executor) -> Patterns:
     warn_of_data(census.skipped_rows, census.supports)
     source = SparkSource(shards, executor, census)
     warn_if_out_of_reach(plan.query, source.measure(plan))
@@ -121,12 +119,10 @@ class SparkSource:
             self._census,
         )
         self.is_narrowed = plan.query.narrows
-        with contextlib.ExitStack() as stack:
+        with contextlib.ExitStack() as held:
             if self.is_narrowed or plan.constraints.taxonomy or plan.constraints.exclude:
-                shards = stack.enter_context(
-                    shards.flat_map(functools.partial(executor.prepared, plan.query))
-                )
-                census = census_of(shards, executor, plan.budget)
+                shards = shards.flat_map(functools.partial(executor.prepared, plan.query))
+                shards, census = with_census(shards, executor, plan.budget, held)
             yield SparkCounter(shards, census, executor, plan.budget, plan.query.max_items)
 
     def count(self, plan: Plan, patterns: PatternSet) -> Int64s:

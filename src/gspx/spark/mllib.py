@@ -1,8 +1,10 @@
 """A stand-in for MLlib's PrefixSpan."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import pyarrow as pa
+import pyspark
 from pyspark.ml import fpm
 from pyspark.sql import DataFrame
 from pyspark.sql.types import ArrayType, DataType, LongType, StructField, StructType
@@ -11,6 +13,7 @@ from gspx.api.patterns import Patterns
 from gspx.errors import InputError
 from gspx.model.quantities import positive
 from gspx.options.plan import MiningOptions, check_names
+from gspx.spark.counter import with_census
 from gspx.spark.mining import mine_shards, parse_plan, with_partial
 from gspx.spark.sequences import encode_sequences
 
@@ -27,6 +30,10 @@ class PrefixSpan(fpm.PrefixSpan):  # type: ignore[misc]
         self._options: dict[str, Any] = {}
         super().__init__()
         self.setParams(timesCol=timesCol, **params)
+
+    @staticmethod
+    def _new_java_obj(*_: Any) -> None:
+        """MLlib's class makes a twin in the JVM, which a client of Spark Connect does not have."""
 
     def setParams(self, **params: Any) -> "PrefixSpan":
         """Set any of MLlib's parameters, `timesCol`, and the options of `gspx.mine`."""
@@ -47,8 +54,11 @@ class PrefixSpan(fpm.PrefixSpan):  # type: ignore[misc]
             ]
         )
         try:
-            return dataset.sparkSession.createDataFrame(_as_table(found), schema)
-        except (pa.ArrowException, OverflowError):
+            rows = _as_table(found)
+            if pyspark.__version__.startswith("3."):  # which takes no Arrow table
+                rows = list(zip(*rows.to_pydict().values(), strict=True))
+            return dataset.sparkSession.createDataFrame(rows, schema)
+        except (pa.ArrowException, OverflowError, TypeError, ValueError):
             if not found.constraints.taxonomy:
                 raise
             raise InputError(
@@ -64,12 +74,11 @@ class PrefixSpan(fpm.PrefixSpan):  # type: ignore[misc]
         times = options.pop("timesCol")
         shard_size = positive("maxLocalProjDBSize", self.getMaxLocalProjDBSize())
         plan, executor = parse_plan("PrefixSpan", share or 1, options)
-        with with_partial(plan):
+        with with_partial(plan), ExitStack() as held:
             shards, item_type = encode_sequences(
-                dataset, self.getSequenceCol(), times, shard_size, plan.budget
+                dataset, self.getSequenceCol(), times, shard_size, plan.budget, held
             )
-            with shards:
-                return mine_shards(shards, plan, executor), item_type
+            return mine_shards(*with_census(shards, executor, plan.budget, held), plan, executor), item_type
 
 
 def _as_table(found: Patterns) -> Any:

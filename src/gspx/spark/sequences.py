@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
 
 import numpy as np
 import polars as pl
@@ -24,25 +25,26 @@ _SEQUENCE, _TIMES = "01"  # the columns of a partition
 
 
 def encode_sequences(
-    frame: DataFrame, sequence: str, times: str | None, shard_size: int, budget: Budget
+    frame: DataFrame, sequence: str, times: str | None, shard_size: int, budget: Budget, held: ExitStack
 ) -> tuple[Shards, DataType]:
     """The shards, of about `shard_size` items and delimiters at most, and the type of the items.
 
     A row whose sequence is null is left out. An empty sequence counts.
     """
-    frame, names = tables.select(frame, [sequence] if times is None else [sequence, times])
-    kinds = [field.dataType for field in frame.schema]
-    items = tables.value_type(names[0], kinds[0], [2], "an array of arrays of plain texts or numbers")
+    frame, fields = tables.select(frame, [sequence] if times is None else [sequence, times])
+    names = [field.name for field in fields]
+    items = tables.value_type(fields[0], [2], "an array of arrays of plain texts or numbers")
     if times is not None:
-        time_type = tables.value_type(names[1], kinds[1], [1], "an array of numbers, dates or datetimes")
-    rows = tables.partitioned(frame.where(frame[0].isNotNull()), None, budget)
-    witnesses = None
+        time_type = tables.value_type(fields[1], [1], "an array of numbers, dates or datetimes")
+    rows, witnesses = tables.partitioned(frame.where(f"`{_SEQUENCE}` IS NOT NULL"), None), None
     if times is not None and isinstance(time_type, StringType | FractionalType):
-        witnesses = rows.total(
+        rows, totals = rows.cached(
             lambda table: [(0, witnesses_of(_flat(table[_TIMES])[0]))],
             budget,
+            held,
             add=lambda one, other: witnesses_of(pl.concat([one, other])),
-        ).get(0)
+        )
+        witnesses = totals.get(0)
     return rows.flat_map(lambda table: _cut(_encode(table, names, witnesses), shard_size)), items
 
 

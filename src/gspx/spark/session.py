@@ -10,17 +10,22 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from gspx._util.system import MB, available_memory
-from gspx.errors import InputError
-from gspx.spark.jobs import SPARK_ERRORS, cause_of
+from gspx.errors import InputError, import_extra
+from gspx.spark.jobs import SPARK_ERRORS, any_pandas, cause_of
 
 _LOOPBACK = "127.0.0.1"
+_ANSWER_SECONDS = 20
 
 
 def start_session(master: str = "local[*]", config: Mapping[str, str] | None = None) -> SparkSession:
     """A session on `master`, with the settings in `config`. A local one binds to loopback and has no web UI.
 
-    As with Spark's own builder, a session that is already running is returned in its place.
+    `master` may also be the URL of a Spark Connect server, as in `sc://host:15002`. As with Spark's own
+    builder, a session that is already running is returned in its place.
     """
+    if master.startswith("sc://"):
+        with any_pandas():
+            return _connect(master, config or {})
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise InputError("Spark needs Java 17 or later: install it, or set JAVA_HOME")
     settings = {"spark.ui.showConsoleProgress": "false"}
@@ -47,6 +52,25 @@ def start_session(master: str = "local[*]", config: Mapping[str, str] | None = N
         raise InputError(
             f"Spark did not start on {master!r} (it needs Java 17 or later): {cause_of(error)}"
         ) from error
+
+
+def _connect(url: str, config: Mapping[str, str]) -> SparkSession:
+    grpc = import_extra("grpc", "spark", "Spark Connect")
+    client = import_extra("pyspark.sql.connect.client", "spark", "Spark Connect")
+    server = url.partition(";")[0]  # what follows may hold a token, which no message shows
+    try:
+        channel = getattr(client, "DefaultChannelBuilder", client.ChannelBuilder)(url).toChannel()
+    except ValueError:
+        raise InputError("write the URL of Spark Connect as sc://HOST:PORT/;NAME=VALUE;...") from None
+    # PySpark would try a server that is not there for ten minutes. Any answer will do, even a refusal.
+    with channel:
+        probe = channel.unary_unary("/grpc.health.v1.Health/Check").future(b"", timeout=_ANSWER_SECONDS)
+        if probe.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
+            raise InputError(f"no Spark Connect server answers at {server!r}: check its host and port")
+    try:
+        return SparkSession.builder.remote(url).config(map=dict(config)).getOrCreate()
+    except SPARK_ERRORS as error:
+        raise InputError(f"Spark did not connect to {server!r}: {cause_of(error)}") from None
 
 
 def is_local(master: str) -> bool:
