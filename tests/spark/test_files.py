@@ -81,6 +81,12 @@ def test_parquet_folders(spark, tmp_path, unit, zone):
     assert gspx.spark.mine(tmp_path, 2, **options) == gspx.mine([[1, 2], [1, 2]], 2)
 
 
+def test_a_folder_above_the_path_names_no_column(spark, tmp_path):
+    (folder := tmp_path / "what=1" / "who=007").mkdir(parents=True)
+    pl.DataFrame({"when": [1, 2], "what": [1, 2]}).write_parquet(folder / "part.parquet")
+    assert gspx.spark.mine(folder.parent, 1, **COLUMNS) == gspx.mine([[1, 2]], 1)
+
+
 @pytest.mark.parametrize(
     ("files", "options", "message"),
     [
@@ -130,13 +136,12 @@ def test_the_command_refuses_in_one_line(tmp_path, flags, message):
     assert message in result.stderr
 
 
-def test_the_manual(address):
+def test_the_manual(spark):
     text = MANUAL.read_text(encoding="utf-8")
     # The JVM of the running session keeps the folder in which it was started.
     code = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL)).replace(
         "examples/", f"{ROOT}/examples/"
     )
-    code = code.replace("start_session()", f"start_session({address!r})")
     test = doctest.DocTestParser().get_doctest(code, {}, MANUAL.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test)
     assert (failed, attempted > 5) == (0, True)

@@ -113,7 +113,8 @@ def test_a_setting_lasts_until_its_last_holder_is_done(spark, tidy):
 
 
 def test_a_session_with_no_cache_and_no_settings(tidy, serverless, same):
-    assert same(ROWS, 2, partitions=2, exclude="c") == RIGHT
+    rows = ROWS.with_columns(pl.col("when").cast(pl.Datetime("us", "UTC")))
+    assert same(rows, 2, partitions=2, exclude="c") == RIGHT
 
 
 def test_rows_that_change_under_a_session_with_no_cache_are_refused(spark, serverless, tmp_path):
@@ -132,9 +133,13 @@ def test_rows_that_change_under_a_session_with_no_cache_are_refused(spark, serve
         )
 
 
+def test_the_running_session_is_returned(spark, address):
+    assert gspx.spark.start_session(address) is gspx.spark.start_session() is spark
+
+
 def test_a_local_session_listens_only_on_loopback(spark):
-    processes = [process for process in psutil.Process().children(recursive=True) if process.name() == "java"]
-    ends = [end for process in processes for end in process.net_connections() if end.status == "LISTEN"]
+    javas = {process.pid for process in psutil.Process().children(recursive=True) if process.name() == "java"}
+    ends = [end for end in psutil.net_connections() if end.pid in javas and end.status == "LISTEN"]
     assert {end.laddr.ip.removeprefix("::ffff:") for end in ends} == {"127.0.0.1"}
     assert spark.conf.get("spark.ui.enabled") == "false"
 

@@ -46,7 +46,7 @@ def read_folder(
         try:
             try:
                 return jobs.run(session, read, budget)
-            except (InputError, *jobs.SPARK_ERRORS) as error:
+            except Exception as error:  # its kind depends on the version
                 if "TIMESTAMP(NANOS" not in str(error):
                     raise
             held.enter_context(leases.switched_on(session, _NANOSECONDS))
@@ -60,10 +60,9 @@ def read_folder(
 
 def _read(session: SparkSession, path: str, layout: Layout, options: FileOptions) -> DataFrame:
     files = session.read.load(path, "binaryFile", recursiveFileLookup=True)
-    names = files.inputFiles()
-    if _format(names, options.format) == "parquet":
+    if _format(files.inputFiles(), options.format) == "parquet":
         options.check("parquet")
-        return _read_parquet(session, path, names[0])
+        return _read_parquet(session, path)
     # Spark's own CSV reader guesses no separator or encoding, and drops or pads bad rows.
     if large := files.where(f"length > {_LARGEST_FILE}").select("path").head():
         raise InputError(f"{large[0]} is over 2 GB: split it, or convert it to Parquet")
@@ -86,14 +85,13 @@ def _format(files: Sequence[str], given: str | None) -> str:
     return given or next(iter(extensions))
 
 
-def _read_parquet(session: SparkSession, path: str, file: str) -> DataFrame:
-    """A column in the names of the folders above `file` is text: Spark would take customer=007 for 7."""
-    frame = session.read.parquet(path)
-    named = {unquote(unquote(part)).partition("=")[0] for part in file.split("/")[:-1] if "=" in part}
-    if named.isdisjoint(frame.columns):
-        return frame
+def _read_parquet(session: SparkSession, path: str) -> DataFrame:
+    """A column in the names of folders is text: Spark would take customer=007 for 7."""
+    # To any schema that it is given, Spark adds those columns.
+    in_names = session.read.schema("`=` int").parquet(path).columns[1:]
     fields = [
-        StructField(field.name, StringType()) if field.name in named else field for field in frame.schema
+        StructField(field.name, StringType()) if field.name in in_names else field
+        for field in session.read.parquet(path).schema
     ]
     return session.read.schema(StructType(fields)).parquet(path)
 

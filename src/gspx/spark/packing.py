@@ -1,4 +1,4 @@
-"""Python values as the rows of a Spark frame, and functions from one frame to another."""
+"""What passes between Spark and Python: functions, tables, and any values packed into rows."""
 
 import functools
 import gc
@@ -6,6 +6,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
+import polars as pl
 import pyarrow as pa
 from pyspark import cloudpickle
 from pyspark.sql import DataFrame, types
@@ -53,6 +54,19 @@ def unpack(rows: Iterable[tuple[int, bool, bytes]]) -> Iterator[tuple[int, Any]]
 
 def unpack_batches(batches: Batches) -> Iterator[tuple[int, Any]]:
     return unpack(row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
+
+
+def as_polars(batches: list[Any]) -> pl.DataFrame:
+    """Of a frame of plain columns."""
+    table = pa.Table.from_batches(batches)
+    return pl.DataFrame(table.cast(pa.schema([(field.name, _in_utc(field.type)) for field in table.schema])))
+
+
+def _in_utc(kind: Any) -> Any:
+    """Spark marks instants with the session's time zone, which must not show in a result."""
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.large_list(_in_utc(kind.value_type))
+    return pa.timestamp(kind.unit, "UTC") if pa.types.is_timestamp(kind) and kind.tz else kind
 
 
 def map_batches(frame: DataFrame, function: Callable[[Batches], Batches], schema: Any = PACKED) -> DataFrame:

@@ -11,7 +11,7 @@ from pyspark.sql import SparkSession
 
 from gspx._util.system import MB, available_memory
 from gspx.errors import InputError, import_extra
-from gspx.spark.jobs import SPARK_ERRORS, any_pandas, cause_of
+from gspx.spark.jobs import SPARK_ERRORS, any_pandas, cause_of, is_connect
 
 _LOOPBACK = "127.0.0.1"
 _ANSWER_SECONDS = 20
@@ -23,9 +23,12 @@ def start_session(master: str = "local[*]", config: Mapping[str, str] | None = N
     `master` may also be the URL of a Spark Connect server, as in `sc://host:15002`. As with Spark's own
     builder, a session that is already running is returned in its place.
     """
+    running, config = _running(), dict(config or {})
     if master.startswith("sc://"):
         with any_pandas():
-            return _connect(master, config or {})
+            return _connect(master, running, config)
+    if running is not None and is_connect(running):
+        return type(running).builder.config(map=config).getOrCreate()
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise InputError("Spark needs Java 17 or later: install it, or set JAVA_HOME")
     settings = {"spark.ui.showConsoleProgress": "false"}
@@ -44,7 +47,7 @@ def start_session(master: str = "local[*]", config: Mapping[str, str] | None = N
                 "SPARK_DRIVER_MEMORY", f"{max(available_memory() // 4 // MB, 1024)}m"
             ),
         }
-    builder = SparkSession.builder.master(master).appName("gspx").config(map=settings | dict(config or {}))
+    builder = SparkSession.builder.master(master).appName("gspx").config(map=settings | config)
     try:
         with _environment(variables):
             return builder.getOrCreate()
@@ -54,7 +57,7 @@ def start_session(master: str = "local[*]", config: Mapping[str, str] | None = N
         ) from error
 
 
-def _connect(url: str, config: Mapping[str, str]) -> SparkSession:
+def _connect(url: str, running: SparkSession | None, config: dict[str, str]) -> SparkSession:
     grpc = import_extra("grpc", "spark", "Spark Connect")
     client = import_extra("pyspark.sql.connect.client", "spark", "Spark Connect")
     server = url.partition(";")[0]  # what follows may hold a token, which no message shows
@@ -67,8 +70,9 @@ def _connect(url: str, config: Mapping[str, str]) -> SparkSession:
         probe = channel.unary_unary("/grpc.health.v1.Health/Check").future(b"", timeout=_ANSWER_SECONDS)
         if probe.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
             raise InputError(f"no Spark Connect server answers at {server!r}: check its host and port")
+    builder = SparkSession.builder.remote(url) if running is None else type(running).builder
     try:
-        return SparkSession.builder.remote(url).config(map=dict(config)).getOrCreate()
+        return builder.config(map=config).getOrCreate()
     except SPARK_ERRORS as error:
         raise InputError(f"Spark did not connect to {server!r}: {cause_of(error)}") from None
 
@@ -79,10 +83,14 @@ def is_local(master: str) -> bool:
 
 def current_session() -> SparkSession:
     """The running session, or a new one on all local cores."""
+    return _running() or start_session()
+
+
+def _running() -> SparkSession | None:
     try:
         return SparkSession.active()
     except PySparkException:
-        return start_session()
+        return None
 
 
 @contextlib.contextmanager

@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, NamedTuple, TypeAlias
 
-import polars as pl
 from pyspark.sql import DataFrame
 
 from gspx._util.system import MB
 from gspx.errors import InputError, LimitError
 from gspx.options.budget import Budget
 from gspx.spark import jobs, leases
-from gspx.spark.packing import Batches, map_batches, pack, unpack, unpack_batches
+from gspx.spark.packing import Batches, as_polars, map_batches, pack, unpack, unpack_batches
 
 # From a shard to numbered sums. A task keeps no state, so running it again gives the same.
 Task: TypeAlias = Callable[[Any], Iterable[tuple[int, Any]]]
@@ -93,7 +92,8 @@ class Shards:
                 return adder.on_executors(sums, 1)
             return adder.totals(unpack(rows))
 
-        if (totals := jobs.run(stored.sparkSession, fill, budget)) is not None:
+        totals = jobs.run(stored.sparkSession, fill, budget, undo=stored.unpersist)
+        if totals is not None:
             frame, load = stored.where(f"key = {_SHARD}"), _stored
         else:
             frame, load = leases.view(self.frame, budget, held), self.load
@@ -146,7 +146,7 @@ def _count(load: Load, adder: _Adder, checked: bool, batches: Batches) -> Batche
 
     def check(batch: Any) -> Any:
         # The hashes are cut short, so that no sum wraps, however the rows are grouped.
-        checksums.append(int((pl.DataFrame(batch).hash_rows() % 2**32).sum()))
+        checksums.append(int((as_polars([batch]).hash_rows() % 2**32).sum()))
         return batch
 
     sums = adder.sums(load(map(check, batches) if checked else batches))
@@ -165,7 +165,7 @@ def _store(load: Load, task: Task, adder: _Adder, call: uuid.UUID, batches: Batc
     yield from pack(sums.items())
 
 
-def _stored(batches: Batches) -> Iterator[Any]:
+def _stored(batches: Batches) -> Iterable[Any]:
     return (shard for _, shard in unpack_batches(batches))
 
 

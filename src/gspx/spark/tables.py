@@ -1,17 +1,15 @@
 """From the rows of a Spark frame to a polars frame for each partition, by way of Arrow."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
 
 import polars as pl
-import pyarrow as pa
 from pyspark.sql import DataFrame, types
 
 from gspx.errors import InputError
 from gspx.model.quantities import positive
 from gspx.readers.headers import find_columns
 from gspx.spark.jobs import is_connect
-from gspx.spark.packing import Batches
+from gspx.spark.packing import Batches, as_polars
 from gspx.spark.shards import Shards
 
 _PLAIN_TYPES = (
@@ -64,13 +62,4 @@ def partitioned(frame: DataFrame, partitions: int | None) -> Shards:
 
 def _as_table(batches: Batches) -> Iterator[pl.DataFrame]:
     if parts := list(batches):
-        table = pa.Table.from_batches(parts)
-        schema = pa.schema([(field.name, _in_utc(field.type)) for field in table.schema])
-        yield pl.DataFrame(table.cast(schema)).rechunk()
-
-
-def _in_utc(kind: Any) -> Any:
-    """Spark marks instants with the session's time zone, which must not show in a result."""
-    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
-        return pa.large_list(_in_utc(kind.value_type))
-    return pa.timestamp(kind.unit, "UTC") if pa.types.is_timestamp(kind) and kind.tz else kind
+        yield as_polars(parts).rechunk()
