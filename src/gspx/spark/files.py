@@ -39,7 +39,12 @@ def read_folder(
 ) -> DataFrame:
     """`path` is a folder, a file or a glob, on any file system that Spark reads."""
     name = os.path.expanduser(os.fsdecode(path))
-    read = functools.partial(_read, session, name, layout, options)
+
+    def read() -> DataFrame:
+        frame = _read(session, name, layout, options)
+        _ = frame.schema  # Spark Connect looks at the files only when it is asked
+        return frame
+
     with naming(name):
         if name in ("", "-"):
             raise InputError("Spark reads files, not standard input: name a folder")
@@ -60,9 +65,10 @@ def read_folder(
 
 def _read(session: SparkSession, path: str, layout: Layout, options: FileOptions) -> DataFrame:
     files = session.read.load(path, "binaryFile", recursiveFileLookup=True)
-    if _format(files.inputFiles(), options.format) == "parquet":
+    names = files.inputFiles()
+    if _format(names, options.format) == "parquet":
         options.check("parquet")
-        return _read_parquet(session, path)
+        return _read_partitioned(session, path) if "=" in names[0] else session.read.parquet(path)
     # Spark's own CSV reader guesses no separator or encoding, and drops or pads bad rows.
     if large := files.where(f"length > {_LARGEST_FILE}").select("path").head():
         raise InputError(f"{large[0]} is over 2 GB: split it, or convert it to Parquet")
@@ -85,7 +91,7 @@ def _format(files: Sequence[str], given: str | None) -> str:
     return given or next(iter(extensions))
 
 
-def _read_parquet(session: SparkSession, path: str) -> DataFrame:
+def _read_partitioned(session: SparkSession, path: str) -> DataFrame:
     """A column in the names of folders is text: Spark would take customer=007 for 7."""
     # To any schema that it is given, Spark adds those columns.
     in_names = session.read.schema("`=` int").parquet(path).columns[1:]

@@ -94,12 +94,10 @@ class Shards:
 
         totals = jobs.run(stored.sparkSession, fill, budget, undo=stored.unpersist)
         if totals is not None:
-            frame, load = stored.where(f"key = {_SHARD}"), _stored
-        else:
-            frame, load = leases.view(self.frame, budget, held), self.load
-            totals = Shards(frame, load)._round(task, adder, MB, budget, checked=True)
-            totals[_CHECKSUM] = totals.get(_CHECKSUM, 0)
-        return Shards(frame, load, totals.get(_PARTITIONS, 0), totals.get(_CHECKSUM)), _own(totals)
+            return Shards(stored.where(f"key = {_SHARD}"), _stored, totals.get(_PARTITIONS, 0)), _own(totals)
+        frame = leases.view(self.frame, budget, held)
+        totals = Shards(frame, self.load)._round(task, adder, MB, budget, checked=True)
+        return Shards(frame, self.load, totals.get(_PARTITIONS, 0), totals.get(_CHECKSUM, 0)), _own(totals)
 
     def total(
         self,
@@ -165,7 +163,7 @@ def _store(load: Load, task: Task, adder: _Adder, call: uuid.UUID, batches: Batc
     yield from pack(sums.items())
 
 
-def _stored(batches: Batches) -> Iterable[Any]:
+def _stored(batches: Batches) -> Iterator[Any]:
     return (shard for _, shard in unpack_batches(batches))
 
 
