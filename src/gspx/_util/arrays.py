@@ -70,6 +70,23 @@ def balanced_slices(work: Ints, count: int, at_least: int, at_most: int = 2**62)
     return [slice(lo, hi) for lo, hi in itertools.pairwise([0, *cuts, len(work)]) if lo < hi]
 
 
+def shrinking_slices(work: Floats, n_threads: int, at_least: float, at_most: float) -> list[slice]:
+    """Cut tasks into runs for threads to take in turn. The last are small, so that all end together.
+
+    >>> [run.stop for run in shrinking_slices(np.ones(100), 2, at_least=10, at_most=100)]
+    [34, 56, 71, 81, 91, 100]
+    """
+    ends = work.cumsum()
+    total, done, goals = float(ends[-1]), 0.0, []
+    while True:
+        size = min(max((total - done) / (2 * n_threads - 1), at_least), at_most)
+        if (done := done + size) + size / 4 >= total:
+            break
+        goals.append(done)
+    bounds = itertools.pairwise([0, *(ends.searchsorted(goals) + 1).tolist(), len(work)])
+    return [slice(lo, hi) for lo, hi in bounds if lo < hi]
+
+
 def even_slices(offsets: Ints, count: int) -> list[slice]:
     """Cut rows into at most `count` runs with about as many values each. There is always one run.
 

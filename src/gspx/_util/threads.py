@@ -1,10 +1,14 @@
 """Threads that stop together, and that do not outlive their call: a later fork finds none."""
 
+import contextlib
 import itertools
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 Task = TypeVar("Task")
 
@@ -49,44 +53,62 @@ class TaskPool(Generic[Task]):
                 self._changed.notify_all()
 
 
-def run_together(work: Callable[[int], None], n_workers: int, stop: threading.Event) -> None:
-    """Call `work(worker)` on each thread. The calling thread is worker 0, and so sees Ctrl-C.
+class Team:
+    """The threads of one call. If one fails, `stop` is set until all have ended, with `Stopped`."""
 
-    If one fails, `stop` is set until all have ended. They should then raise `Stopped`.
-    """
-    if n_workers <= 1:
-        return work(0)
-    from concurrent.futures import ThreadPoolExecutor  # slow to import, and small calls need none
+    def __init__(self, size: int) -> None:
+        self.stop, self._size = threading.Event(), size
+        self._name = f"gspx-{next(_TEAMS)}-"
+        self._pool: ThreadPoolExecutor | None = None
+        self._is_kept = False
 
-    def guarded(worker: int) -> None:
+    @contextlib.contextmanager
+    def kept(self) -> Iterator[None]:
+        """Within it, threads wait for the next `run`: a level may take no longer than starting them."""
+        self._is_kept = True
+        try:
+            yield
+        finally:
+            self._is_kept = False
+            self.run(lambda worker: None, 1)
+
+    def run(self, work: Callable[[int], None], n_workers: int) -> None:
+        """Call `work(worker)` on each thread. The calling thread is worker 0, and so sees Ctrl-C."""
+        if n_workers <= 1 and (self._is_kept or self._pool is None):
+            return work(0)
+        import concurrent.futures  # slow to import, and small calls need none
+
+        futures = []
+        try:
+            self._pool = self._pool or concurrent.futures.ThreadPoolExecutor(self._size - 1, self._name)
+            with contextlib.suppress(RuntimeError):  # the system has no room for one more
+                for worker in range(1, n_workers):
+                    futures.append(self._pool.submit(self._guarded, work, worker))
+            self._guarded(work, 0)
+            if not self._is_kept or len(futures) < n_workers - 1:
+                self._pool.shutdown()
+                self._pool = None
+            for future in futures:
+                future.result()
+        except BaseException:
+            self.stop.set()
+            if self._pool:
+                self._pool.shutdown(wait=False, cancel_futures=True)
+            self._pool = None
+            _await_threads(self._name)
+            raise
+        finally:
+            self.stop.clear()
+        return None
+
+    def _guarded(self, work: Callable[[int], None], worker: int) -> None:
         try:
             work(worker)
         except Stopped:
             pass
         except BaseException:
-            stop.set()
+            self.stop.set()
             raise
-
-    name, futures = f"gspx-{next(_TEAMS)}-", []
-    pool = ThreadPoolExecutor(n_workers - 1, name)
-    try:
-        for worker in range(1, n_workers):
-            try:
-                futures.append(pool.submit(guarded, worker))
-            except RuntimeError:  # the system has no room for one more
-                break
-        guarded(0)
-        pool.shutdown()
-    except BaseException:
-        stop.set()
-        pool.shutdown(wait=False, cancel_futures=True)
-        _await_threads(name)
-        raise
-    finally:
-        stop.clear()
-    for future in futures:
-        future.result()
-    return None
 
 
 def _await_threads(name: str) -> None:

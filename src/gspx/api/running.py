@@ -88,5 +88,5 @@ def run_search(source: Source, plan: Plan) -> Patterns:
 
 
 def _search(source: Source, plan: Plan) -> Findings:
-    with source.counter(plan) as counter, reporting(plan.progress) as progress:
+    with source.counter(plan) as counter, reporting(plan.progress) as progress, plan.budget.team.kept():
         return search(counter, plan, progress)

@@ -66,13 +66,16 @@ class Counter(ABC):
     def count(self, worker: int, trie: Trie, candidates: Candidates, threshold: int) -> Int32s:
         """The support of each candidate. Those below `threshold` will not be extended."""
 
-    def look_past_hubs(self, trie: Trie, fan: Int64s, threshold: int) -> tuple[Int64s, Int32s] | None:
-        """The patterns of the level whose frequent extensions are found sooner than their candidates are
-        listed, if there are any, and those extensions as rows of (node, step, support)."""
-        return None
+    def looks_ahead(self, fan: Int64s, supports: Int32s) -> bool:
+        """Whether `frequent_extensions` is faster for a level than listing its candidates."""
+        return False
 
-    def pair_batches(self, trie: Trie) -> list[slice]:
-        """Cut the first items of the pairs into batches."""
+    def frequent_extensions(self, worker: int, trie: Trie, parents: Int64s, threshold: int) -> Iterator[Int32s]:
+        """Rows of (parent, step, support), in the order of the parents. Only if it `looks_ahead`."""
+        raise NotImplementedError
+
+    def extension_batches(self, trie: Trie, n_subsequences: int) -> list[slice]:
+        """Cut the last level into batches, for `count_pairs` or `frequent_extensions`."""
         return Counter.batches(self, np.full(len(trie), n_steps(len(trie))), trie.support, 2)
 
     def count_pairs(self, worker: int, trie: Trie, firsts: slice, threshold: int) -> Iterator[Int32s]:
@@ -102,6 +105,8 @@ class Counter(ABC):
         memory, n_jobs = self.budget.memory, self.budget.n_jobs
         memory.release(BATCHES)
         memory.hold(BATCHES, room := memory.room(self.batch_bytes * n_jobs, 1 / 4))
+        # glibc returns each batch's arrays to the system, to fault them in again, until a larger one is freed.
+        np.empty(min(room, 30 * MB), np.uint8)
         return max(room // n_jobs // (_BYTES_PER_CELL * (n_subsequences // 2 + 1)), 256)
 
 

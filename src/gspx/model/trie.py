@@ -28,7 +28,7 @@ class Trie:
         trie = cls()
         nodes = np.full(len(offsets) - 1, -1)
         for rows, step in _columns(steps, offsets):
-            keys, places = np.unique(_keys(nodes[rows], step), return_inverse=True)
+            keys, places = np.unique(child_keys(nodes[rows], step), return_inverse=True)
             nodes[rows] = len(trie) + places
             trie.append(keys >> 32, keys & 0xFFFFFFFF, np.zeros_like(keys))
         return trie, nodes
@@ -110,8 +110,8 @@ class Trie:
 
     def child_finder(self) -> Callable[[Any, Any], Int64s]:
         """A function from nodes and steps to the nodes that extend them so, or ABSENT."""
-        keys = _keys(self.prefix, self.step)
-        return lambda prefix, step: positions_in(keys, _keys(prefix, step))
+        keys = child_keys(self.prefix, self.step)
+        return lambda prefix, step: positions_in(keys, child_keys(prefix, step))
 
     def with_prefixes(self, nodes: Ints) -> Flags:
         """A flag for each node: whether it is one of `nodes` or a prefix of one."""
@@ -157,7 +157,8 @@ def positions_in(keys: Int64s, wanted: Ints) -> Int64s:
     return np.where(keys.take(places, mode="clip") == wanted, places, ABSENT)
 
 
-def _keys(prefix: Ints, step: Ints) -> Int64s:
+def child_keys(prefix: Ints, step: Ints) -> Int64s:
+    """They rise with a level's nodes."""
     keys: Int64s = np.left_shift(prefix, 32, dtype=np.int64)
     keys += step
     return keys

@@ -1,14 +1,13 @@
 """What one call may use: threads, time, patterns and memory."""
 
 import collections
-import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Self, TypedDict, TypeVar
 
 from gspx._util.system import usable_cores
-from gspx._util.threads import Stopped, run_together
+from gspx._util.threads import Stopped, Team
 from gspx.errors import InputError, LimitError
 from gspx.model.durations import LimitLike, parse_limit
 from gspx.model.quantities import parse_bytes, positive
@@ -43,7 +42,7 @@ class Budget:
         self.memory = Memory(None if memory_limit is None else parse_bytes("memory_limit", memory_limit))
         self._timeout = _seconds(timeout)
         self._started = time.monotonic()
-        self._stop = threading.Event()
+        self.team = Team(self.n_jobs)
 
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> Self:
@@ -55,7 +54,7 @@ class Budget:
 
     def check(self) -> None:
         """Called often by every thread, to end the call early."""
-        if self._stop.is_set():
+        if self.team.stop.is_set():
             raise Stopped
         if self._timeout is not None and time.monotonic() - self._started > self._timeout:
             raise LimitError(
@@ -72,7 +71,7 @@ class Budget:
 
     def on_each_thread(self, work: Callable[[int], None]) -> None:
         """`work(worker)`, which must call `check` often."""
-        run_together(work, self.n_jobs, self._stop)
+        self.team.run(work, self.n_jobs)
 
     def map(self, function: Callable[[int, Task], Result], tasks: Sequence[Task]) -> list[Result]:
         """`function(worker, task)` for each task."""
@@ -88,7 +87,7 @@ class Budget:
                     return
                 results[index] = function(worker, tasks[index])
 
-        run_together(work, min(self.n_jobs, len(tasks)), self._stop)
+        self.team.run(work, min(self.n_jobs, len(tasks)))
         return results
 
 

@@ -31,10 +31,10 @@ cdef class SequenceExtender(Extender):
             self.walk.provide(self.walk.prefixes[node], size - 1, carried)
         self.walk.matches_of(node, size)
         if steps == NULL:
-            self.counter.want_all()
+            self.counter.count_all(size, self.least)
         else:
             self.counter.want(steps, n_steps)
-        self.counter.run(size)
+            self.counter.run(size)
         return self.counter.n_met
 
     cdef int carry(self, Py_ssize_t node, Py_ssize_t size) except -1 nogil:

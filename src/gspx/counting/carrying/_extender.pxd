@@ -12,7 +12,8 @@ cdef class Extender:
     # Where `tally` leaves its result.
     cdef uint32_t[::1] counts
     cdef int32_t[::1] counter_of, step_of
-    cdef int32_t[::1] met  # the counters that may be above 0
+    cdef int32_t[::1] met  # the counters that may reach `least`
+    cdef Py_ssize_t least
 
     # Start on a trie, or on its next level.
     cdef int bind(self, trie) except -1

@@ -41,27 +41,31 @@ cdef class Extender:
 
         It stops at about `most` rows, and also says how many of the parents it has done.
         """
-        cdef Py_ssize_t i, step, support, node, done = 0, count = 0
+        cdef Py_ssize_t i, step, support, node, before, done = 0, count = 0
         cdef Py_ssize_t size = trie.depth, n_steps = self.counter_of.shape[0]
         cdef const int32_t[::1] last_steps = trie.step
         found = np.empty((n_steps + min(n_steps * parents.shape[0], most), 3), np.int32)
         cdef int32_t[:, ::1] rows = found
+        self.least = threshold
         catch_up(self, trie)
         with nogil:
             while done < parents.shape[0] and count + n_steps <= rows.shape[0]:
-                node, done = parents[done], done + 1
+                node, done, before = parents[done], done + 1, count
                 for i in range(self.tally(node, size, NULL, 0)):
                     support = self.counts[self.met[i]]
                     if support >= threshold:
                         step = self.step_of[self.met[i]]
                         rows[count, 0], rows[count, 1], rows[count, 2] = node, step, support
                         count += may_follow(item_of(last_steps[node]), step)
+                if count > before and size > 1:
+                    self.carry(node, size)
         return found[:count].copy(), done
 
     def add_pairs(self, trie, Py_ssize_t lo, int32_t[:, ::1] table):
         """Add the support of each pair to `table`, which has a row for each item from `lo` and a column for
         each step."""
         cdef Py_ssize_t row, i, step
+        self.least = 1
         catch_up(self, trie)
         with nogil:
             for row in range(table.shape[0]):

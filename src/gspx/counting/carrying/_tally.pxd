@@ -18,6 +18,7 @@ cdef class Tally:
     cdef int32_t[::1] counter_of, step_of
     cdef uint32_t[::1] counts  # right for the wanted steps only
     cdef uint64_t[2][5] wanted  # for each kind of step, words of item bits, then one for rare items
+    cdef uint64_t[5] every_step
 
     cdef uint32_t weight  # of the sequences that are being counted
     # For each word that is being counted, and each supporting sequence: the items that extend a match.
@@ -25,7 +26,7 @@ cdef class Tally:
     cdef int64_t[::1] seen_in  # rare item's counter -> the last `visit` that met it
     cdef int64_t visit         # numbers each look at a sequence
     cdef int64_t first_visit   # for this pattern
-    cdef int32_t[::1] met      # after `want_all`, the counters that may be above 0
+    cdef int32_t[::1] met      # after `want_all` or `count_all`, the counters that are worth reading
     cdef Py_ssize_t n_met
     cdef bint lists_met
 
@@ -39,6 +40,7 @@ cdef class Tally:
     cdef int want(self, const int32_t* steps, Py_ssize_t size) except -1 nogil
     cdef int want_all(self) except -1 nogil
     cdef int run(self, Py_ssize_t size) except -1 nogil
+    cdef int count_all(self, Py_ssize_t size, Py_ssize_t least) except -1 nogil
     cdef Py_ssize_t weigh(self, Py_ssize_t size) except -1 nogil
     cdef int weigh_again(
         self, const uint64_t* unions, const int32_t* holders, Py_ssize_t size

@@ -1,7 +1,7 @@
 """From the matches of a pattern to the supports of all its one-item extensions at once."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from gspx.counting.carrying._bits cimport (
@@ -69,6 +69,9 @@ cdef class Tally:
         self.unions = np.empty((sets.n_words, self.data.n_sequences + 1), np.uint64)
         self.seen_in = np.zeros(2 * self.n_ranks, np.int64)
         self.met = np.empty(2 * self.n_ranks + 1, np.int32)
+        cdef Py_ssize_t rank
+        for rank in range(min(self.data.n_items, 64 * sets.n_words + 1)):
+            self.every_step[rank >> 6] |= bit_of(rank)
 
     def use_weights(self, const uint64_t[:, ::1] weights):
         """A row of four whole numbers for each sequence. They are read in place."""
@@ -91,16 +94,32 @@ cdef class Tally:
         return 0
 
     cdef int want_all(self) except -1 nogil:
-        cdef Py_ssize_t joins, rank, with_bits = min(self.data.n_items, 64 * self.sets.n_words)
-        memset(self.wanted, 0, sizeof(self.wanted))
-        self.lists_met, self.n_met = True, 0
+        """For `weigh`."""
+        cdef Py_ssize_t joins, rank
+        want_every_step(self)
         for joins in range(1 + self.data.baskets):
-            for rank in range(with_bits):
-                self.wanted[joins][rank >> 6] |= bit_of(rank)
+            for rank in range(min(self.data.n_items, 64 * self.sets.n_words)):
                 self.met[self.n_met] = joins * self.n_ranks + rank
-                self.counts[self.met[self.n_met]] = 0
                 self.n_met += 1
-            self.wanted[joins][self.sets.n_words] = with_bits < self.data.n_items
+        return 0
+
+    cdef int count_all(self, Py_ssize_t size, Py_ssize_t least) except -1 nogil:
+        """As `run`, for every step. Those that reach a support of `least`, 1 or more, are among `met`."""
+        cdef Py_ssize_t joins, start, counter, with_bits = 64 * self.sets.n_words
+        cdef const int32_t* counts = <int32_t*>&self.counts[0]
+        cdef int32_t short_of, threshold = min(least, INT32_MAX)
+        want_every_step(self)
+        for joins in range(1 + self.data.baskets):
+            memset(&self.counts[joins * self.n_ranks], 0, with_bits * sizeof(uint32_t))
+        tally(self, size, False)
+        for joins in range(1 + self.data.baskets):
+            for start in range(joins * self.n_ranks, joins * self.n_ranks + with_bits, 16):
+                short_of = -1  # most have none, which a few vector instructions tell
+                for counter in range(16):
+                    short_of &= counts[start + counter] - threshold
+                for counter in range(start, start + 16 if short_of >= 0 else 0):
+                    self.met[self.n_met] = counter
+                    self.n_met += counts[counter] >= threshold
         return 0
 
     cdef int run(self, Py_ssize_t size) except -1 nogil:
@@ -140,6 +159,15 @@ cdef class Tally:
         for row in range(count):
             add(total, <const Weight*>&self.weights[self.holders[row], 0])
         return count
+
+
+cdef inline int want_every_step(Tally self) except -1 nogil:
+    cdef Py_ssize_t joins, word
+    self.lists_met, self.n_met = True, 0
+    for joins in range(2):
+        for word in range(self.sets.n_words + 1):
+            self.wanted[joins][word] = self.every_step[word]
+    return 0
 
 
 cdef inline Weight* sums_from(Tally self, bint joins, Py_ssize_t rank) noexcept nogil:
@@ -232,8 +260,10 @@ cdef inline int count_words(
     cdef uint32_t* counts
     cdef FewItems few
     cdef bint is_one_each = self.sets.has_follow and not (by_element or self.data.gapped or weighs)
-    if is_one_each or by_element:
+    if is_one_each:
         pass
+    elif by_element and words.count == 1 and list_few(self, words.numbers[0], &few):
+        rows = unite_few(self, <End*>matches, size, &few, words.unions[0])
     elif words.count == 1:  # as constants, so that the loops over the words are unrolled
         rows = unite(self, matches, size, joins, words, 1)
     elif words.count == 2:
@@ -245,10 +275,6 @@ cdef inline int count_words(
     for i in range(words.count):
         word = words.numbers[i]
         counts = &self.counts[joins * self.n_ranks + 64 * word]
-        if by_element and list_few(self, word, &few):
-            rows = unite_few(self, <End*>matches, size, &few, words.unions[i])
-        elif by_element:
-            rows = unite_elements(self, <End*>matches, size, word, words.unions[i])
         if is_one_each:
             self.projector.loops.count_bits(words.tables[i], <End*>matches, size, self.weight, counts)
         elif weighs:
@@ -267,6 +293,8 @@ cdef inline int count_words(
 cdef inline Py_ssize_t unite(
     Tally self, const Match* matches, Py_ssize_t size, bint joins, const Words* words, Py_ssize_t count
 ) except -1 nogil:
+    if joins and not (self.data.windowed or self.data.gapped):
+        return unite_elements(self, <End*>matches, size, words[0], count)
     if self.sets.has_follow:
         return unite_rows(<End*>matches, size, words[0], count)
     if joins:
@@ -279,7 +307,7 @@ cdef inline Py_ssize_t unite_rows(const End* ends, Py_ssize_t size, Words words,
     cdef uint64_t is_new
     cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
     for i in range(size):
-        is_new = ends[i].deadline != previous  # without max_span, a deadline is the end of a sequence
+        is_new = ends[i].deadline != previous
         previous = ends[i].deadline
         row += is_new
         for j in range(count):
@@ -292,12 +320,11 @@ cdef inline Py_ssize_t unite_ranges(
 ) except -1 nogil:
     cdef Py_ssize_t i, j, lo, hi, tier, sequence, done = 0, row = -1, previous = -1
     cdef Py_ssize_t top = self.sets.n_tiers - 1, stride = self.sets.held.shape[2]
-    cdef const int32_t* owner = &self.data.owner[0]
     cdef uint64_t is_new, any_left
     cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
     cdef Range within
     for i in range(size):
-        sequence = owner[matches[i].last]
+        sequence = sequence_of(self, matches + i)
         is_new, previous = sequence != previous, sequence
         row += is_new
         for j in range(count):
@@ -320,24 +347,36 @@ cdef inline Py_ssize_t unite_ranges(
     return row + 1
 
 
-cdef Py_ssize_t unite_elements(Tally self, const End* ends, Py_ssize_t size, Py_ssize_t word, uint64_t* out) except -1 nogil:
-    cdef Py_ssize_t i, lo, hi, sequence, row = -1, previous = -1
-    cdef const uint64_t* held = &self.sets.held[word, 0, 0]
-    cdef uint64_t items = 0, is_new, bits, wanted = self.wanted[1][word]
+cdef inline Py_ssize_t unite_elements(
+    Tally self, const End* ends, Py_ssize_t size, Words words, Py_ssize_t count
+) except -1 nogil:
+    cdef Py_ssize_t i, j, lo, hi, sequence, row = -1, previous = -1
+    cdef uint64_t is_new, bits, missing
+    cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
     for i in range(size):
-        sequence = self.data.owner[ends[i].last] if self.data.spanned else ends[i].deadline
+        sequence = sequence_of(self, ends + i)
         is_new, previous = sequence != previous, sequence
         row += is_new
-        items &= is_new - 1
-        lo, hi = ends[i].last, min(ends[i].deadline, next_last(ends, size, i))
-        while lo < hi and wanted & ~items:
+        for j in range(count):
+            items[j] &= is_new - 1
+        lo, hi, missing = ends[i].last, min(ends[i].deadline, next_last(ends, size, i)), 1
+        while lo < hi and missing:
             bits = bits_in_all(self.projector.element, self.projector.element_size, lo) & below(hi - lo)
             while bits:
-                items |= held[lo + lowest_bit(bits)]
-                bits &= (bits - 1) & -<uint64_t>(wanted & ~items != 0)
+                missing = 0
+                for j in range(count):
+                    items[j] |= words.tables[j][lo + lowest_bit(bits)]
+                    missing |= self.wanted[1][words.numbers[j]] & ~items[j]
+                bits &= (bits - 1) & -<uint64_t>(missing != 0)
             lo += STRIDE
-        out[row] = items
+        for j in range(count):
+            words.unions[j][row] = items[j]
     return row + 1
+
+
+cdef inline Py_ssize_t sequence_of(Tally self, const Match* match) noexcept nogil:
+    """A number that tells it from the others: without max_span, a deadline is the end of a sequence."""
+    return self.data.owner[match.last] if self.data.spanned else match.deadline
 
 
 cdef inline bint list_few(Tally self, Py_ssize_t word, FewItems* few) except -1 nogil:
@@ -360,7 +399,7 @@ cdef Py_ssize_t unite_few(Tally self, const End* ends, Py_ssize_t size, const Fe
     cdef Py_ssize_t i, j, lo, hi, sequence, row = -1, previous = -1
     cdef uint64_t items = 0, is_new, places
     for i in range(size):
-        sequence = self.data.owner[ends[i].last] if self.data.spanned else ends[i].deadline
+        sequence = sequence_of(self, ends + i)
         is_new, previous = sequence != previous, sequence
         row += is_new
         items &= is_new - 1
@@ -395,7 +434,7 @@ cdef inline int count_rare(
     cdef Range within
     cdef Stretch[BATCH] batch
     for i in range(size):
-        sequence = self.data.owner[matches[i].last] if self.data.spanned else matches[i].deadline
+        sequence = sequence_of(self, matches + i)
         self.visit += sequence != previous
         previous = sequence
         within = range_of(self, matches, size, i, joins)

@@ -1,12 +1,13 @@
 """The default counter: it cuts the data into blocks, sizes their tables, and adds up their counts."""
 
 import functools
+import math
 import operator
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gspx._util.arrays import Int32s, Int64s, Ints, balanced_slices, blocks, even_slices
+from gspx._util.arrays import Floats, Int32s, Int64s, Ints, blocks, even_slices, shrinking_slices
 from gspx._util.system import MB
 from gspx.counting._sequences import Sequences
 from gspx.counting._variants import Variants
@@ -19,8 +20,10 @@ from gspx.model.trie import Trie
 _BLOCK_POSITIONS = 180_000  # the tables of one to two times this stay in the processor's cache
 _LEAST_TO_MERGE = 2000  # events
 _WORTH_MERGING = 0.9  # the share of the events that is left
-_HUB = 256  # candidates: asking for all extensions of a pattern takes as long as listing these
-_ROW_BYTES = 80  # of such an extension, until it is a candidate
+_FEW_CANDIDATES = 50_000
+# What looking ahead costs, in candidates that could be listed instead.
+import os
+_PER_PARENT, _PER_MATCH, _PER_EVENT = eval(os.environ.get("LA", "12, 0.2, 0.05"))
 
 
 class BlockCounter(CompiledCounter):
@@ -30,8 +33,9 @@ class BlockCounter(CompiledCounter):
     batch_bytes = 20 * MB
     # Work is reckoned in supports. Below this, a second thread costs more than it saves.
     least_work = 1 << 17
+    _distinct = 1.0  # the share of the events that is left once equal sequences are one
     _blocks: Sequence[Block] = ()
-    _most_pairs = 1 << 18  # in one part of a batch
+    _most_rows = 1 << 18  # in one part of a batch
     _tables_depth = 0  # of the trie that the tables were made for
     _table_share = 1.0  # of the room that they would get; it falls when the patterns need theirs
 
@@ -46,17 +50,22 @@ class BlockCounter(CompiledCounter):
 
     def batches(self, fan: Int64s, supports: Int32s, n_subsequences: int) -> list[slice]:
         # A candidate weighs as much as a match or two for each subsequence. Parents without any cost nothing.
-        work = fan * (n_subsequences // 2 * 2 + 2) + np.where(fan, supports, 0)
-        return self._balanced(work, int(self._most_candidates(n_subsequences) * work.sum() / fan.sum()))
+        most = self._most_candidates(n_subsequences)
+        run = max(1, min(len(fan) // 256, 64, most // (4 * int(fan.max()))))  # parents that are cut as one
+        starts = np.arange(0, len(fan), run)
+        candidates = np.add.reduceat(fan, starts)
+        matches = np.where(fan[starts], supports[starts], 0) * (run * self._distinct)
+        work = candidates * (n_subsequences // 2 * 2 + 2) + matches
+        at_most = most * work.sum() / candidates.sum()
+        return [slice(run * b.start, min(run * b.stop, len(fan))) for b in self._shared_out(work, at_most)]
 
-    def pair_batches(self, trie: Trie) -> list[slice]:
-        self._most_pairs = min(self._most_candidates(0), 1 << 18)
-        return self._balanced(16 * trie.support.astype(np.int64) + 256, 2**62)
+    def extension_batches(self, trie: Trie, n_subsequences: int) -> list[slice]:
+        self._most_rows = min(self._most_candidates(n_subsequences), 1 << 18)
+        per_match = self._distinct * (16 if trie.depth == 1 else 4)
+        return self._shared_out(per_match * trie.support[trie.starts[-2] :] + 128, math.inf)
 
-    def _balanced(self, work: Ints, at_most: int) -> list[slice]:
-        # More batches would even the threads out better, but each reads the tables into the cache again.
-        n_jobs = self.budget.n_jobs
-        return balanced_slices(work, 1 if n_jobs == 1 else 3 * n_jobs, self.least_work, at_most)
+    def _shared_out(self, work: Floats, at_most: float) -> list[slice]:
+        return shrinking_slices(work, self.budget.n_jobs, self.least_work, at_most)
 
     def count(self, worker: int, trie: Trie, candidates: Candidates, threshold: int) -> Int32s:
         if len(self._blocks) > 1:
@@ -69,42 +78,30 @@ class BlockCounter(CompiledCounter):
 
     def count_pairs(self, worker: int, trie: Trie, firsts: slice, threshold: int) -> Iterator[Int32s]:
         if len(self._blocks) == 1:
-            yield from self._frequent_extensions(
-                worker, trie, np.arange(firsts.start, firsts.stop), threshold
-            )
+            yield from self.frequent_extensions(worker, trie, np.arange(firsts.start, firsts.stop), threshold)
             return
-        for part in blocks(firsts.start, firsts.stop, max(1, 2 * self._most_pairs // len(trie))):
+        for part in blocks(firsts.start, firsts.stop, max(1, 2 * self._most_rows // len(trie))):
             table = np.zeros((part.stop - part.start, n_steps(len(trie))), np.int32)
             for block in self._blocks:
                 block.extender(worker).add_pairs(trie, part.start, table)
             rows, steps = np.divmod((table.ravel() >= threshold).nonzero()[0], table.shape[1])
             yield np.column_stack([rows + part.start, steps, table[rows, steps]]).astype(np.int32)
 
-    def look_past_hubs(self, trie: Trie, fan: Int64s, threshold: int) -> tuple[Int64s, Int32s] | None:
-        if len(self._blocks) > 1 or fan.max() <= _HUB:  # blocks mean few items, and so few candidates
-            return None
-        start = trie.starts[-2]
-        work = trie.support[start:] * (self._blocks[0].data.mean_range() + 1) + _HUB
-        if not len(hubs := (fan > work).nonzero()[0]):
-            return None
-        # If so many are frequent, they are no hubs, and only batches keep the level within the limits.
-        most = self.budget.memory.room(_ROW_BYTES * (16 * len(fan) + MB), 1 / 4) // _ROW_BYTES
-        found: list[Int32s] = []
+    def looks_ahead(self, fan: Int64s, supports: Int32s) -> bool:
+        """As behind a hub, an item that follows and precedes most others, where candidates are quadratic."""
+        n_merged = int(fan.sum())
+        if len(self._blocks) > 1 or n_merged < _FEW_CANDIDATES:  # blocks mean few items, so few candidates
+            return False
+        data, has_any = self._blocks[0].data, fan > 0
+        if (spare := n_merged - _PER_PARENT * np.count_nonzero(has_any)) < 0:
+            return False
+        per_match = _PER_MATCH + _PER_EVENT * data.mean_range() * (data.n_items > 256)
+        return bool(spare > per_match * self._distinct * supports.sum(where=has_any, dtype=np.int64))
 
-        def look(worker: int, part: slice) -> None:
-            batches = self._frequent_extensions(worker, trie, start + hubs[part], threshold)
-            while sum(map(len, found)) <= most and (rows := next(batches, None)) is not None:
-                found.append(rows)
-
-        self.budget.map(look, self._balanced(work[hubs].astype(np.int64), 2**62))
-        return (hubs, np.concatenate(found)) if sum(map(len, found)) <= most else None
-
-    def _frequent_extensions(
-        self, worker: int, trie: Trie, parents: Int64s, threshold: int
-    ) -> Iterator[Int32s]:
+    def frequent_extensions(self, worker: int, trie: Trie, parents: Int64s, threshold: int) -> Iterator[Int32s]:
         extender = self._blocks[0].extender(worker)
         while len(parents):
-            rows, n_done = extender.frequent_extensions(trie, parents, threshold, self._most_pairs)
+            rows, n_done = extender.frequent_extensions(trie, parents, threshold, self._most_rows)
             parents = parents[n_done:]
             yield rows
 
@@ -117,7 +114,7 @@ class BlockCounter(CompiledCounter):
 
     def release(self) -> None:
         super().release()
-        self._blocks, self._tables_depth = (), 0
+        self._blocks, self._tables_depth, self._distinct = (), 0, 1.0
 
     def _copies(self) -> list[Sequences]:
         db, n_events = self.db, len(self.db.items)
@@ -187,6 +184,7 @@ class CarryingCounter(BlockCounter):
         if not 0 < n_left < _WORTH_MERGING * n_events:
             return copies
         del variants, copies
+        self._distinct = n_left / n_events
         heavy = (weights > 1).nonzero()[0]
         rows = np.concatenate([heavy[ranked(weights[heavy])], (weights == 1).nonzero()[0]])
         count = min(self._n_blocks(n_left, n_positions * n_left // n_events), len(rows))

@@ -197,10 +197,9 @@ cdef Py_ssize_t list_children(Descent self, bint from_parent) except -1 nogil:
     if from_parent:
         count = want_from_parent(self, last_item)
         self.tally.want(&self.wanted[0], count)
+        self.tally.run(self.size)
     else:
-        self.tally.want_all()
-    self.tally.run(self.size)
-    if not from_parent:
+        self.tally.count_all(self.size, max(self.threshold, 1))
         count = self.tally.n_met
     make_room(self, lo + count)
     for i in range(count):

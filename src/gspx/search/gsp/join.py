@@ -1,8 +1,11 @@
 """The join phase: merging the frequent patterns of one size into candidates one item longer."""
 
+import functools
+
 import numpy as np
 
-from gspx._util.arrays import Int64s, Ints, offsets_of, ranges
+from gspx._util.arrays import Int32s, Int64s, offsets_of
+from gspx.model.trie import ABSENT, child_keys, positions_in
 from gspx.search.gsp.level import Batch, Level
 
 
@@ -28,24 +31,25 @@ class Join:
         self.fan: Int64s = self.children.take(suffix)  # how many candidates each left pattern has
         self._offsets = offsets_of(self.fan)
         self.n_merged = int(self._offsets[-1])
-        self._rights: Int64s | None = None
-
-    def keep_only(self, lefts: Int64s, left: Ints, right: Int64s) -> None:
-        """Of the candidates of `lefts`, merge just these pairs, which are sorted."""
-        counts = np.bincount(left, minlength=len(self.fan))
-        before = np.arange(len(self.fan)) if self._rights is None else self._rights
-        self._rights = np.concatenate([before, right])
-        self._first[lefts], self.fan[lefts] = len(before) + offsets_of(counts)[lefts], counts[lefts]
-        self._offsets = offsets_of(self.fan)
 
     def merge(self, lefts: slice) -> Batch:
         offsets = self._offsets[lefts.start : lefts.stop + 1] - self._offsets[lefts.start]
-        right = ranges(self._first[lefts], self.fan[lefts])
-        return Batch(lefts, offsets, right if self._rights is None else self._rights.take(right))
+        right = (self._first[lefts] - offsets[:-1]).repeat(self.fan[lefts])
+        right += np.arange(len(right))
+        return Batch(lefts, offsets, right)
+
+    def merge_counted(self, left: Int32s, step: Int32s, support: Int32s) -> Batch:
+        """Only the candidates that add these steps to these rising patterns. Some may not be candidates."""
+        order = np.argsort(child_keys(left, step))
+        right = positions_in(self._keys, child_keys(self.level.suffix.take(left), step.take(order)))
+        lefts = slice(int(left[0]), int(left[-1]) + 1)
+        offsets = offsets_of(np.bincount(left - lefts.start))
+        return Batch(lefts, offsets, right, support=support.take(order)).where(right != ABSENT)
+
+    @functools.cached_property
+    def _keys(self) -> Int64s:
+        return child_keys(self.level.prefix, self.level.step)
 
     def numbering(self) -> Int64s:
-        """Merged pairs are numbered in order, from 1: that of (left, right) is `numbering[left] + right`.
-
-        Ask for it before `keep_only`.
-        """
+        """Merged pairs are numbered in order, from 1: that of (left, right) is `numbering[left] + right`."""
         return self._offsets[:-1] - self._first + 1

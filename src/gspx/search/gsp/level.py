@@ -33,6 +33,9 @@ class Level(NamedTuple):
     def suffix(self) -> Int32s:
         return self.subs[0]  # type: ignore[no-any-return]
 
+    def empty(self) -> "Level":
+        return Level(*(array[..., :0] for array in self))
+
     def where(self, flags: Flags) -> "Level":
         return Level(*(array.compress(flags, axis=-1) for array in self))
 
@@ -47,6 +50,7 @@ class Batch(NamedTuple):
     # later, so these stay where they were found, and `columns` says which are whose.
     inner: Ints | None = None
     columns: Int64s | None = None
+    support: Int32s | None = None  # once they are counted
 
     @property
     def left(self) -> Int64s:
@@ -73,14 +77,15 @@ class Batch(NamedTuple):
             else offsets_of(flags).take(self.offsets)
         )
         columns = None if self.inner is None else kept if self.columns is None else self.columns.take(kept)
-        return Batch(self.lefts, offsets, self.right.take(kept), self.inner, columns)
+        support = None if self.support is None else self.support.take(kept)
+        return Batch(self.lefts, offsets, self.right.take(kept), self.inner, columns, support)
 
-    def subs(self) -> Int32s:
-        """As `Level.subs`."""
+    def as_level(self, merged_from: Level) -> Level:
+        assert self.support is not None
         subs = np.empty((2 if self.inner is None else 2 + len(self.inner), len(self.right)), np.int32)
         subs[0], subs[-1] = self.right, self.left
         if self.inner is not None and self.columns is not None:
             self.inner.take(self.columns, axis=1, out=subs[1:-1], mode="wrap")
         elif self.inner is not None:
             subs[1:-1] = self.inner
-        return subs
+        return Level(merged_from.step.take(self.right), self.support, subs)

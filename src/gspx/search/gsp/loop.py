@@ -69,38 +69,32 @@ class LevelLoop:
         self._with_room(lambda: self._admission().hold(0, len(level.subs)))
         join = Join(level, trie.starts[-2] - trie.starts[-3])
         if not join.n_merged:
-            return level.where(np.zeros(len(level.step), bool)), 0, 0
+            return level.empty(), 0, 0
         self._prune.begin_level(join, counter.baskets)
 
-        def extend(worker: int, lefts: slice, admit: Admission) -> tuple[Level, int]:
-            batch = join.merge(lefts)
-            batch = self._wanted(self._prune(batch), level)
-            steps = level.step.take(batch.right)
-            parents = np.arange(lefts.start, lefts.stop) + trie.starts[-2]
+        start = trie.starts[-2]
+
+        def extend(worker: int, lefts: slice, admit: Admission) -> list[tuple[Level, int]]:
+            batch = self._wanted(self._prune(join.merge(lefts)), level)
+            parents, steps = np.arange(start + lefts.start, start + lefts.stop), level.step.take(batch.right)
             supports = counter.count(worker, trie, Candidates(parents, batch.offsets, steps), threshold)
-            is_frequent = supports >= threshold
-            frequent = batch.where(is_frequent)
-            part = Level(level.step.take(frequent.right), supports.compress(is_frequent), frequent.subs())
-            return admit(self.selection.contenders(part)), len(steps)
+            frequent = batch._replace(support=supports).where(supports >= threshold)
+            return [(admit(self.selection.contenders(frequent.as_level(level))), len(steps))]
 
-        results = self._in_batches(extend, lambda: self._plan_batches(join))
-        parts, counted = zip(*results, strict=True)
+        def look_ahead(worker: int, lefts: slice, admit: Admission) -> list[tuple[Level, int]]:
+            """Where patterns have far more candidates than matches, only the frequent ones are merged."""
+            parents = start + lefts.start + join.fan[lefts].nonzero()[0]
+            found = filter(len, counter.frequent_extensions(worker, trie, parents, threshold))
+            batches = (join.merge_counted(rows[:, 0] - start, rows[:, 1], rows[:, 2]) for rows in found)
+            parts = (self._wanted(self._prune(batch), level).as_level(level) for batch in batches)
+            return [(admit(self.selection.contenders(part)), len(part.step)) for part in parts]
+
+        if counter.looks_ahead(join.fan, level.support):
+            results = self._in_batches(look_ahead, lambda: counter.extension_batches(trie, len(level.subs)))
+        else:
+            results = self._in_batches(extend, lambda: counter.batches(join.fan, level.support, len(level.subs)))
+        parts, counted = zip(*results, strict=True) if results else ([level.empty()], [0])
         return self.selection.contenders(Level.joined(parts)), join.n_merged, join.n_merged - sum(counted)
-
-    def _plan_batches(self, join: Join) -> list[slice]:
-        """Behind a hub, an item that follows and precedes most others, the candidates would be quadratic."""
-        trie, level = self.trie, join.level
-        if found := self._counter.look_past_hubs(trie, join.fan, self._threshold):
-            hubs, rows = found
-            left = rows[:, 0] - trie.starts[-2]
-            # The right one is the left one's suffix plus the step, unless its shape was not allowed.
-            right = trie.child_finder()(level.suffix[left] + trie.starts[-3], rows[:, 1]) - trie.starts[-2]
-            order = np.lexsort((right, left))
-            order = order[right[order] >= 0]
-            join.keep_only(hubs, left[order], right[order])
-        if not join.fan.any():
-            return [slice(0, len(level.step))]
-        return self._counter.batches(join.fan, level.support, len(level.subs))
 
     def _wanted(self, batch: Batch, level: Level) -> Batch:
         """Less the candidates of a wrong shape, and those whose parts `top_k` has since left behind."""
@@ -130,18 +124,17 @@ class LevelLoop:
             batches = counter.count_pairs(worker, trie, firsts, self._threshold)
             return [admit(self.selection.contenders(as_level(pairs))) for pairs in batches]
 
-        parts = [
-            part for parts in self._in_batches(count, lambda: counter.pair_batches(trie)) for part in parts
-        ]
+        parts = self._in_batches(count, lambda: counter.extension_batches(trie, 1))
         return self.selection.contenders(Level.joined(parts)), *self._shapes.count_pairs()
 
     def _in_batches(
-        self, work: Callable[[int, slice, Admission], Result], batches: Callable[[], list[slice]]
+        self, work: Callable[[int, slice, Admission], list[Result]], batches: Callable[[], list[slice]]
     ) -> list[Result]:
         def attempt() -> list[Result]:
             self._counter.begin_level(self.trie)
             admit = self._admission()
-            return self._budget.map(lambda worker, batch: work(worker, batch, admit), batches())
+            results = self._budget.map(lambda worker, batch: work(worker, batch, admit), batches())
+            return [result for some in results for result in some]
 
         return self._with_room(attempt)
 
