@@ -130,7 +130,7 @@ class CompiledCounter(LocalCounter):
         return least_room(data, index)
 
     def _walk(self, data: Sequences, index: ItemIndex, room: int) -> Walk:
-        return TrieWalk(Projector(data, index, room, self.budget.check))
+        return TrieWalk(Projector(data, index, None, room, self.budget.check))
 
     def holders(self, trie: Trie, nodes: Int64s) -> Holders:
         supports, sequences = self._locate(trie, nodes, lists=True)

@@ -1,7 +1,7 @@
 """The hottest loops in AVX-512, eight matches at a time. Only `_loops.fastest` may import this."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from gspx.counting._sequences cimport Sequences
 from gspx.counting.carrying cimport _intrinsics as v
@@ -19,22 +19,37 @@ cdef class VectorLoops(Loops):
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
     ) noexcept nogil:
         cdef End* kept = out
-        cdef Vector ends, deadlines, found, skips
+        cdef Vector ends, deadlines, found, bits, skips
         cdef uint8_t used, searching, holds
         cdef Py_ssize_t i
         for i in range(0, size, 8):
             used = first_lanes(size - i)
             ends = v.load_where(used, source + i)
-            found, deadlines = v.add(lower(ends), v.each(skip)), upper(ends)
-            searching = used
+            found, deadlines, searching = lower(ends), upper(ends), used
+            bits = v.shift_each_right(bits_at(bitmaps, count, &source[i].last, 2, found, used), v.each(skip))
+            found = v.add(found, v.each(skip))
             while True:
-                skips = skips_of(bitmaps, count, found, searching)
+                skips = skips_in(bits)
                 found = v.add_where(found, searching, found, skips)
                 holds = v.less_where(used, found, deadlines)
                 searching = v.equal_where(searching & holds, skips, v.each(STRIDE))
                 if not searching:
                     break
+                bits = bits_at(bitmaps, count, NULL, 0, found, searching)
             v.store(kept, v.compress(holds, paired(found, deadlines)))
+            kept += v.count_lanes(holds)
+        return kept - out
+
+    cdef Py_ssize_t sift(
+        self, const End* source, const uint64_t* rows, Py_ssize_t size, uint64_t bit, End* out
+    ) noexcept nogil:
+        cdef End* kept = out
+        cdef uint8_t holds, used
+        cdef Py_ssize_t i
+        for i in range(0, size, 8):
+            used = first_lanes(size - i) if size - i < 8 else 0xFF
+            holds = v.any_in_both(v.load_where(used, rows + i), v.each(bit))
+            v.store(kept, v.compress(holds, v.load_where(used, source + i)))
             kept += v.count_lanes(holds)
         return kept - out
 
@@ -70,7 +85,7 @@ cdef class VectorLoops(Loops):
             one, other = v.load_where(halves, source + i), v.load_where(halves >> 8, source + i + 4)
             ends = v.pick(one, v.falling(14, 12, 10, 8, 6, 4, 2, 0), other)
             windows = v.pick(one, v.falling(15, 13, 11, 9, 7, 5, 3, 1), other)
-            skips = skips_of(&bitmap, 1, lower(windows), used)
+            skips = skips_in(bits_at(&bitmap, 1, &source[i].first, 4, lower(windows), used))
             found = v.add(lower(windows), skips)
             holds = v.less_where(used, found, upper(windows))
             if v.equal_where(holds, skips, v.each(STRIDE)):  # a wide window, and a rare item
@@ -121,16 +136,29 @@ cdef inline Vector paired(Vector lowers, Vector uppers) noexcept nogil:
     return v.either(lowers, v.shift_left(uppers, 32))
 
 
-cdef inline Vector skips_of(
-    const uint8_t** bitmaps, Py_ssize_t count, Vector positions, uint8_t lanes
+cdef inline Vector bits_at(
+    const uint8_t** bitmaps, Py_ssize_t count, const int32_t* fields, Py_ssize_t spacing, Vector positions,
+    uint8_t lanes,
 ) noexcept nogil:
-    """How far it is to the first position that is in all the bitmaps; STRIDE if it is no nearer."""
-    cdef Vector offsets = v.shift_right(positions, 3)
-    cdef Vector bits = v.gather_where(v.zeros(), lanes, offsets, bitmaps[0], 1)
-    cdef Py_ssize_t i
-    for i in range(1, count):
-        bits = v.both(bits, v.gather_where(v.zeros(), lanes, offsets, bitmaps[i], 1))
-    bits = v.either(v.shift_each_right(bits, v.both(positions, v.each(7))), v.each(1LL << STRIDE))
+    """What all the bitmaps have from each position on.
+
+    If the positions also lie in memory, as `fields`, eight plain loads are faster than the gather instruction.
+    """
+    cdef Vector words = v.zeros(), bits = v.each(-1)
+    cdef Py_ssize_t i, lane
+    for i in range(count):
+        if fields != NULL and lanes == 0xFF:
+            for lane in range(8):
+                words = v.spread_where(words, 1 << lane, v.load_word(bitmaps[i] + (<uint32_t>fields[lane * spacing] >> 3)))
+        else:
+            words = v.gather_where(v.zeros(), lanes, v.shift_right(positions, 3), bitmaps[i], 1)
+        bits = v.both(bits, words)
+    return v.shift_each_right(bits, v.both(positions, v.each(7)))
+
+
+cdef inline Vector skips_in(Vector bits) noexcept nogil:
+    """As `skip_of`."""
+    bits = v.either(bits, v.each(1LL << STRIDE))
     return v.count_ones(v.only_second(bits, v.subtract(bits, v.each(1))))
 
 

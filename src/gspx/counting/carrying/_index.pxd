@@ -9,6 +9,12 @@ cdef enum:
     MAX_TIERS = 5
 
 
+# Two runs of one tier, which may overlap, cover a short range.
+cdef struct Cover:
+    Py_ssize_t first, second  # in a word of `held`, from where the range starts
+    uint64_t mask             # 0 for an empty range
+
+
 @cython.final
 cdef class ItemIndex:
     # Where each item is.
@@ -33,6 +39,7 @@ cdef class ItemSets:
     cdef Py_ssize_t n_words, n_tiers
 
     cdef uint64_t[:, :, ::1] held  # word, tier, position -> the items of 2**tier positions from there
+    cdef Cover[32] covers          # by the length of the range, below 2**n_tiers
     cdef uint64_t[:, ::1] follow   # word, position -> the items from its `after` up to its `reach`
     cdef bint has_follow           # only where those are the range that follows a match
 

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint64_t
 
-from gspx.counting.carrying._bits cimport set_bit
+from gspx.counting.carrying._bits cimport highest_bit, set_bit
 from gspx.counting._sequences cimport Poller, Sequences, poll
 
 import numpy as np
@@ -67,7 +67,7 @@ cdef class ItemSets:
 
     def __init__(self, Sequences data, ItemIndex index, ranked, Py_ssize_t room, check, bint any_range=False):
         cdef Poller poller = Poller(check)
-        cdef Py_ssize_t word, tier, size = data.n_positions + 1, longest = data.longest_range()
+        cdef Py_ssize_t word, tier, length, size = data.n_positions + 1, longest = data.longest_range()
         self.ranked, self.rank_of = ranked, np.argsort(ranked).astype(np.int32)
         self.has_follow = not (data.spanned or data.windowed)
         self.n_tiers = min(max(longest, 1).bit_length(), MAX_TIERS)
@@ -82,6 +82,10 @@ cdef class ItemSets:
         self.rare = np.empty((data.n_events + 1) * has_rare, np.int32)
         self.rare_offsets = np.zeros(size * has_rare, np.int32)
         self.nbytes = self.held.nbytes + self.follow.nbytes  # the lists are reckoned with the data
+
+        for length in range(1, 1 << self.n_tiers):
+            tier = highest_bit(length)
+            self.covers[length] = Cover(tier * size, tier * size + length - (1 << tier), ~<uint64_t>0)
 
         cdef uint64_t* held
         with nogil:

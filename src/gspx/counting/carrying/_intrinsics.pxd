@@ -1,6 +1,6 @@
 # The AVX-512 instructions that `_avx512.pyx` uses. A lane has 64 bits, unless the name gives another width.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 
 cdef extern from "<immintrin.h>" nogil:
@@ -20,7 +20,8 @@ cdef extern from "<immintrin.h>" nogil:
     Vector load "_mm512_loadu_si512"(const void*)
     Vector load_where "_mm512_maskz_loadu_epi64"(uint8_t, const void*)
     Half load_half_where32 "_mm256_maskz_loadu_epi32"(uint8_t, const void*)
-    Quarter load_quarter "_mm_loadu_si128"(const Quarter*)
+    Quarter load_word "_mm_loadu_si64"(const void*)
+    Vector spread_where "_mm512_mask_broadcastq_epi64"(Vector rest, uint8_t, Quarter)
     Vector gather_where "_mm512_mask_i64gather_epi64"(Vector rest, uint8_t, Vector offsets, const void*, int scale)
     void store "_mm512_storeu_si512"(void*, Vector)
 
@@ -44,6 +45,7 @@ cdef extern from "<immintrin.h>" nogil:
     unsigned lowest_of "_bzhi_u32"(unsigned bits, unsigned count)
 
     uint8_t less_where "_mm512_mask_cmplt_epi64_mask"(uint8_t, Vector, Vector)
+    uint8_t any_in_both "_mm512_test_epi64_mask"(Vector, Vector)
     uint8_t equal_where "_mm512_mask_cmpeq_epi64_mask"(uint8_t, Vector, Vector)
 
     Vector compress "_mm512_maskz_compress_epi64"(uint8_t, Vector)

@@ -13,6 +13,10 @@ cdef class Loops:
     cdef Py_ssize_t earliest(
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
     ) noexcept nogil
+    # The ends whose rows have the bit.
+    cdef Py_ssize_t sift(
+        self, const End* source, const uint64_t* rows, Py_ssize_t size, uint64_t bit, End* out
+    ) noexcept nogil
     # These three are as in `_matches.pxd` and `_lanes.pxd`.
     cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil
     cdef Py_ssize_t widen_spans(

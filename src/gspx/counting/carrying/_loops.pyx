@@ -30,6 +30,15 @@ cdef class Loops:
             return _matches.earliest(source, size, bitmaps, 1, True, out)
         return _matches.earliest(source, size, bitmaps, count, skip, out)
 
+    cdef Py_ssize_t sift(
+        self, const End* source, const uint64_t* rows, Py_ssize_t size, uint64_t bit, End* out
+    ) noexcept nogil:
+        cdef Py_ssize_t i, count = 0
+        for i in range(size):
+            out[count] = source[i]
+            count += rows[i] & bit != 0
+        return count
+
     cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil:
         return _matches.open_spans(data, source, size, out)
 
@@ -46,7 +55,8 @@ cdef class Loops:
 
 @functools.cache
 def fastest():
-    if not has_vectors():
+    import os
+    if not has_vectors() or os.environ.get('NOV'):
         return Loops()
     from gspx.counting.carrying._avx512 import VectorLoops  # even its import may use those instructions
 

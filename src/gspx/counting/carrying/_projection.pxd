@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
 
-from gspx.counting.carrying._index cimport ItemIndex
+from gspx.counting.carrying._index cimport MAX_WORDS, ItemIndex, ItemSets
 from gspx.counting.carrying._loops cimport Loops
 from gspx.counting._sequences cimport Poller, Sequences
 
@@ -24,6 +24,7 @@ cdef struct Bucket:
 cdef enum Method:
     UNDECIDED
     PROBE    # look for each extension's item in its bitmap
+    SIFT     # first drop the matches that the item does not follow, by their rows of `follow`
     DELIVER  # one walk over what follows has sorted the matches of all extensions into buckets
 
 
@@ -44,6 +45,8 @@ cdef struct Frame:
     Matches openings   # where a next element can be, under max_gap or window; of size -1 until needed
     Buffer opening_buffer
     Extensions[2] extensions
+    Buffer[MAX_WORDS] rows  # for each match, what follows it
+    unsigned words_known    # a bit for each of `rows` that is filled
     uint8_t* bitmap    # scratch, if the item of this step has no bitmap
     Py_ssize_t bitmap_item
 
@@ -52,6 +55,9 @@ cdef struct Frame:
 cdef class Projector:
     cdef readonly Sequences data
     cdef ItemIndex index
+    cdef ItemSets sets
+    cdef bint can_sift
+    cdef Buffer sifted
     cdef Loops loops
     cdef Poller poller
     cdef Py_ssize_t match_size  # in bytes

@@ -1,13 +1,13 @@
 from collections.abc import Callable
 
 from gspx.counting._sequences import Sequences
-from gspx.counting.carrying._index import ItemIndex
+from gspx.counting.carrying._index import ItemIndex, ItemSets
 
 class Projector:
     data: Sequences
     nbytes: int
     def __init__(
-        self, data: Sequences, index: ItemIndex, room: int | None, check: Callable[[], None]
+        self, data: Sequences, index: ItemIndex, sets: ItemSets | None, room: int | None, check: Callable[[], None]
     ) -> None: ...
 
 def least_room(data: Sequences, index: ItemIndex) -> int: ...

@@ -2,20 +2,25 @@
 
 cimport cython
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memcpy, memset
 
 from gspx.counting._steps cimport is_join, item_of
 from gspx.counting.carrying cimport _matches as loops
 from gspx.counting.carrying._bits cimport STRIDE, first_in_all
-from gspx.counting.carrying._index cimport ItemIndex
+from gspx.counting.carrying._index cimport MAX_WORDS, ItemIndex, ItemSets, bit_of
 from gspx.counting.carrying._loops cimport SLACK
 from gspx.counting.carrying._matches cimport End, Match, Range, Reach, Span
 from gspx.counting._sequences cimport Poller, Sequences, poll
 
 from gspx.counting.carrying import _loops
 
+cdef Py_ssize_t[8] TUNE = [4,32,6,2,3,0,0,0]
+class T:
+    def __setattr__(self, k, v):
+        TUNE[int(k[1])] = v
+t = T()
 cdef enum:
     DELIVERY_COST = 6  # of one event, in probes
 
@@ -28,8 +33,9 @@ cdef class Projector:
     differs. With a `room` in bytes, only the last two frames are sure to stay known.
     """
 
-    def __init__(self, Sequences data, ItemIndex index, room, check):
-        self.data, self.index, self.poller = data, index, Poller(check)
+    def __init__(self, Sequences data, ItemIndex index, ItemSets sets, room, check):
+        self.data, self.index, self.sets, self.poller = data, index, sets, Poller(check)
+        self.can_sift = sets is not None and sets.has_follow and sets.n_words > 0
         self.loops = _loops.fastest()
         self.match_size = sizeof(Span) if data.windowed else sizeof(End)
         self.room = PY_SSIZE_T_MAX if room is None else room
@@ -42,6 +48,7 @@ cdef class Projector:
         free(self.steps)
         free(self.element)
         free(self.bitmaps)
+        free(self.sifted.data)
 
     cdef int allow_size(self, Py_ssize_t size) except -1 nogil:
         """Make room for patterns of this size. Pointers to frames and steps go stale."""
@@ -91,6 +98,7 @@ cdef class Projector:
     cdef void provide(self, Py_ssize_t size, Matches matches) noexcept nogil:
         cdef Frame* frame = &self.frames[size]
         frame.is_known, frame.matches, frame.openings.size = True, matches, -1
+        frame.words_known = 0
         frame.extensions[0].method = frame.extensions[1].method = UNDECIDED
 
     cdef bint is_undecided(self, Py_ssize_t size) noexcept nogil:
@@ -144,9 +152,12 @@ def least_room(Sequences data, ItemIndex index):
 
 
 cdef void clear(Frame* frame) noexcept nogil:
+    cdef Py_ssize_t word
     free(frame.buffer.data)
     free(frame.opening_buffer.data)
     free(frame.bitmap)
+    for word in range(MAX_WORDS):
+        free(frame.rows[word].data)
     for joins in range(2):
         free(frame.extensions[joins].matches.data)
         free(frame.extensions[joins].buckets)
@@ -156,9 +167,9 @@ cdef void clear(Frame* frame) noexcept nogil:
 
 cdef void trim(Projector self, Py_ssize_t size) noexcept nogil:
     """Give up all frames but this one and its prefix's."""
-    cdef Py_ssize_t other
+    cdef Py_ssize_t other, word
     cdef Frame* frame
-    self.nbytes = 0
+    self.nbytes = self.sifted.capacity
     for other in range(self.n_frames):
         frame = &self.frames[other]
         if other != size and other != size - 1:
@@ -166,6 +177,8 @@ cdef void trim(Projector self, Py_ssize_t size) noexcept nogil:
             continue
         self.nbytes += frame.buffer.capacity + frame.opening_buffer.capacity
         self.nbytes += (frame.bitmap != NULL) * self.index.bitmap_size
+        for word in range(MAX_WORDS):
+            self.nbytes += frame.rows[word].capacity
         for joins in range(2):
             self.nbytes += frame.extensions[joins].matches.capacity
             self.nbytes += (frame.extensions[joins].buckets != NULL) * bucket_bytes(self)
@@ -196,7 +209,13 @@ cdef inline char* reserve(
 cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogil:
     cdef Frame* prefix = &self.frames[size - 1]
     cdef bint joins = is_join(self.steps[size]), gapped = self.data.gapped, windowed = self.data.windowed
-    cdef Matches* source = &prefix.matches if joins or not (gapped or windowed) else openings_of(self, prefix)
+    cdef Matches source = prefix.matches
+    if prefix.extensions[joins].method == SIFT:
+        sift(self, prefix, item_of(self.steps[size]), &source)
+        if gapped and TUNE[4] * source.size < prefix.matches.size:
+            return loops.ends_in_reach(self.data, <End*>source.data, source.size, self.bitmap_at(size), <End*>out)
+    if (gapped or windowed) and not joins:
+        source = openings_of(self, prefix)[0]
     cdef const End* ends = <End*>source.data
     poll(self.poller, source.size)
     if joins and not (gapped or windowed):
@@ -216,6 +235,23 @@ cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogi
     if self.data.delayed or self.data.spanned:
         return loops.earliest_in_range(self.data, ends, source.size, &bitmap, 1, False, <End*>out)
     return self.loops.earliest(ends, source.size, &bitmap, 1, True, <End*>out)
+
+
+cdef int sift(Projector self, Frame* prefix, Py_ssize_t item, Matches* matches) except -1 nogil:
+    """Leaves them as they are if the item has no bit."""
+    cdef Py_ssize_t i, rank = self.sets.rank_of[item], word = rank >> 6, size = matches.size
+    if word >= self.sets.n_words:
+        return 0
+    cdef const End* ends = <End*>matches.data
+    cdef const uint64_t* follow = &self.sets.follow[word, 0]
+    cdef uint64_t* rows = <uint64_t*>reserve(self, &prefix.rows[word], size, sizeof(uint64_t))
+    if not prefix.words_known >> word & 1:
+        prefix.words_known |= 1 << word
+        for i in range(size):
+            rows[i] = follow[ends[i].last]
+    matches.data = reserve(self, &self.sifted, size, sizeof(End))
+    matches.size = self.loops.sift(ends, rows, size, bit_of(rank), <End*>matches.data)
+    return poll(self.poller, size)
 
 
 cdef Matches* openings_of(Projector self, Frame* frame) except NULL nogil:
@@ -242,10 +278,14 @@ cdef int decide(Projector self, Py_ssize_t size, Py_ssize_t siblings) except -1 
     cdef Frame* prefix = &self.frames[size - 1]
     cdef Matches* source = &prefix.matches
     prefix.extensions[joins].method = PROBE
+    cdef Py_ssize_t probes = source.size
+    if self.can_sift and not joins and siblings >= TUNE[0] and source.size >= TUNE[1]:
+        if self.nbytes + 8 * (self.sets.n_words + 1) * source.size <= self.room:
+            prefix.extensions[joins].method = SIFT
+            probes //= TUNE[2] if self.data.n_items <= 64 * self.sets.n_words else TUNE[3]
     if siblings < 2 * DELIVERY_COST:
         return 0
-    cdef Py_ssize_t probes = source.size
-    if not joins and (self.data.gapped or self.data.windowed):
+    if not joins and (self.data.gapped or self.data.windowed) and prefix.extensions[joins].method == PROBE:
         probes = openings_of(self, prefix).size
     if self.data.windowed:
         source = source if joins else &prefix.openings

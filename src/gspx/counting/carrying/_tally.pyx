@@ -7,7 +7,7 @@ from libc.string cimport memset
 from gspx.counting.carrying._bits cimport (
     STRIDE, below, bits_from, bits_in_all, first_in_all, lowest_bit, prefetch
 )
-from gspx.counting.carrying._index cimport MAX_WORDS, ItemSets, bit_of
+from gspx.counting.carrying._index cimport MAX_WORDS, Cover, ItemSets, bit_of
 from gspx.counting.carrying._matches cimport End, Match, Range, Span, next_last, own_range
 from gspx.counting.carrying._projection cimport Matches, Projector
 from gspx.counting.carrying._weights cimport LANES, N_BINS, Weight, add, add_masked, clear, weigh_bits
@@ -15,15 +15,6 @@ from gspx.counting._sequences cimport after, poll
 from gspx.counting._steps cimport is_join, item_of
 
 import numpy as np
-
-cdef extern from *:
-    """
-    static const unsigned char TIER_OF[33] = {
-        0, 0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4
-    };
-    """
-    const uint8_t* TIER_OF  # a length -> the widest tier that fits in it
-
 
 cdef enum:
     BATCH = 64  # lists of rare items that are fetched at a time
@@ -318,9 +309,10 @@ cdef inline Py_ssize_t unite_rows(const End* ends, Py_ssize_t size, Words words,
 cdef inline Py_ssize_t unite_ranges(
     Tally self, const Match* matches, Py_ssize_t size, bint joins, Words words, Py_ssize_t count
 ) except -1 nogil:
-    cdef Py_ssize_t i, j, lo, hi, tier, sequence, done = 0, row = -1, previous = -1
+    cdef Py_ssize_t i, j, lo, hi, sequence, done = 0, row = -1, previous = -1
     cdef Py_ssize_t top = self.sets.n_tiers - 1, stride = self.sets.held.shape[2]
-    cdef uint64_t is_new, any_left
+    cdef const Cover* cover
+    cdef uint64_t is_new
     cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
     cdef Range within
     for i in range(size):
@@ -337,12 +329,9 @@ cdef inline Py_ssize_t unite_ranges(
                 for j in range(count):
                     items[j] |= words.tables[j][top * stride + lo]
                 lo += 1 << top
-        # Two runs of one tier, which may overlap, cover the rest.
-        any_left = hi > lo
-        tier = TIER_OF[max(hi - lo, 0)]
-        lo, hi = tier * stride + lo, tier * stride + max(hi - (1 << tier), lo)
+        cover = &self.sets.covers[max(hi - lo, 0)]
         for j in range(count):
-            items[j] |= (words.tables[j][lo] | words.tables[j][hi]) & -any_left
+            items[j] |= (words.tables[j][lo + cover.first] | words.tables[j][lo + cover.second]) & cover.mask
             words.unions[j][row] = items[j]
     return row + 1
 

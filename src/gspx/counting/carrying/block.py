@@ -53,7 +53,7 @@ class Block:
         """With its projector, it gives one thread the extensions of any pattern, with their supports."""
         assert self._sets is not None
         room = None if keeps_prefixes else self._least_room + self._spare_room
-        return Tally(Projector(self.data, self.index, room, self._check), self._sets)
+        return Tally(Projector(self.data, self.index, self._sets, room, self._check), self._sets)
 
     def extender(self, worker: int) -> Extender:
         if worker not in self._extenders:

@@ -128,7 +128,12 @@ class BlockCounter(CompiledCounter):
         # Blocks add their pairs up in a table with a cell for each, which very many items rule out.
         if len(self._items) ** 2 >= 32 * n_events:
             return 1
-        count = min(n_events, n_transactions) // _BLOCK_POSITIONS
+        n_positions = min(n_events, n_transactions)
+        count = n_positions // _BLOCK_POSITIONS
+        if any(limit is not None for limit in self.limits):
+            # These read more tables. Smaller blocks pay as long as each holds many matches of a pattern.
+            least_support = int(self.item_supports().take(self._items).min()) * self._distinct
+            count = max(count, min(6 * n_positions // _BLOCK_POSITIONS, int(least_support) // 150))
         # Threads build them side by side, so each should get as many.
         threads = max(1, min(self.budget.n_jobs, n_events // _BLOCK_POSITIONS))
         return threads * max(1, -(-count // threads))
