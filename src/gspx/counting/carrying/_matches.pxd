@@ -147,39 +147,17 @@ cdef inline Py_ssize_t reached_ends(
     for i in range(size):
         start, deadline = source[i].last, source[i].deadline
         bits = bits_from(bitmap, start) & source[i].bits
-        kept = write_ends(start, deadline, bits, kept)
-    return kept - out
-
-
-cdef inline Py_ssize_t ends_in_reach(
-    Sequences data, const End* source, Py_ssize_t size, const uint8_t* bitmap, End* out
-) except -1 nogil:
-    """The two loops above in one, for ranges that are looked at just once."""
-    cdef Py_ssize_t i, lo
-    cdef Range within
-    cdef End* kept = out
-    for i in range(size):
-        within = own_range(data, source, size, i, False)
-        lo = within.lo
+        # Two at a time: most words hold the item no more often, and so take no branch.
         while True:
-            kept = write_ends(lo, source[i].deadline, bits_from(bitmap, lo) & below(max(within.hi - lo, 0)), kept)
-            lo += STRIDE
-            if lo >= within.hi:
+            kept[0] = End(start + skip_of(bits), deadline)
+            kept += bits != 0
+            bits &= bits - 1
+            kept[0] = End(start + skip_of(bits), deadline)
+            kept += bits != 0
+            bits &= bits - 1
+            if not bits:
                 break
     return kept - out
-
-
-cdef inline End* write_ends(Py_ssize_t start, int32_t deadline, uint64_t bits, End* out) noexcept nogil:
-    """Two at a time: most words hold the item no more often, and so take no branch."""
-    while True:
-        out[0] = End(start + skip_of(bits), deadline)
-        out += bits != 0
-        bits &= bits - 1
-        out[0] = End(start + skip_of(bits), deadline)
-        out += bits != 0
-        bits &= bits - 1
-        if not bits:
-            return out
 
 
 cdef inline Py_ssize_t holding_ends(

@@ -16,13 +16,10 @@ from gspx.counting._sequences cimport Poller, Sequences, poll
 
 from gspx.counting.carrying import _loops
 
-cdef Py_ssize_t[8] TUNE = [4,32,6,2,3,0,0,0]
-class T:
-    def __setattr__(self, k, v):
-        TUNE[int(k[1])] = v
-t = T()
 cdef enum:
     DELIVERY_COST = 6  # of one event, in probes
+    LEAST_SIBLINGS = 5  # for sifting to pay
+    LEAST_MATCHES = 32
 
 
 @cython.final
@@ -35,7 +32,7 @@ cdef class Projector:
 
     def __init__(self, Sequences data, ItemIndex index, ItemSets sets, room, check):
         self.data, self.index, self.sets, self.poller = data, index, sets, Poller(check)
-        self.can_sift = sets is not None and sets.has_follow and sets.n_words > 0
+        self.can_sift = sets is not None and sets.has_follow and sets.n_words > 0 and not data.gapped
         self.loops = _loops.fastest()
         self.match_size = sizeof(Span) if data.windowed else sizeof(End)
         self.room = PY_SSIZE_T_MAX if room is None else room
@@ -212,9 +209,7 @@ cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogi
     cdef Matches source = prefix.matches
     if prefix.extensions[joins].method == SIFT:
         sift(self, prefix, item_of(self.steps[size]), &source)
-        if gapped and TUNE[4] * source.size < prefix.matches.size:
-            return loops.ends_in_reach(self.data, <End*>source.data, source.size, self.bitmap_at(size), <End*>out)
-    if (gapped or windowed) and not joins:
+    elif (gapped or windowed) and not joins:
         source = openings_of(self, prefix)[0]
     cdef const End* ends = <End*>source.data
     poll(self.poller, source.size)
@@ -279,13 +274,13 @@ cdef int decide(Projector self, Py_ssize_t size, Py_ssize_t siblings) except -1 
     cdef Matches* source = &prefix.matches
     prefix.extensions[joins].method = PROBE
     cdef Py_ssize_t probes = source.size
-    if self.can_sift and not joins and siblings >= TUNE[0] and source.size >= TUNE[1]:
+    if self.can_sift and not joins and siblings >= LEAST_SIBLINGS and source.size >= LEAST_MATCHES:
         if self.nbytes + 8 * (self.sets.n_words + 1) * source.size <= self.room:
             prefix.extensions[joins].method = SIFT
-            probes //= TUNE[2] if self.data.n_items <= 64 * self.sets.n_words else TUNE[3]
+            probes //= 6 if self.data.n_items <= 64 * self.sets.n_words else 2  # rare items have no bit
     if siblings < 2 * DELIVERY_COST:
         return 0
-    if not joins and (self.data.gapped or self.data.windowed) and prefix.extensions[joins].method == PROBE:
+    if not joins and (self.data.gapped or self.data.windowed):
         probes = openings_of(self, prefix).size
     if self.data.windowed:
         source = source if joins else &prefix.openings
