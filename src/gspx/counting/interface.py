@@ -58,6 +58,12 @@ class Counter(ABC):
     def begin_level(self, trie: Trie) -> None:  # noqa: B027
         """The extensions of the trie's longest patterns are about to be counted."""
 
+    def use_subsequences(self, trie: Trie, subs: Int32s, children: Int64s) -> None:  # noqa: B027
+        """From now on, each level's candidates are pruned by its `subs`, which are as in `Level`.
+
+        `children` cuts the level by prefix.
+        """
+
     def batches(self, fan: Int64s, supports: Int32s, n_subsequences: int) -> list[slice]:
         """Cut a level into batches. Each pattern has its support, and `fan` candidates before pruning."""
         return balanced_slices(fan, self.budget.n_jobs, 1 << 10, self._most_candidates(n_subsequences))

@@ -8,7 +8,7 @@ from gspx.counting.carrying cimport _intrinsics as v
 from gspx.counting.carrying._bits cimport STRIDE
 from gspx.counting.carrying._intrinsics cimport Vector
 from gspx.counting.carrying._loops cimport Loops
-from gspx.counting.carrying._matches cimport End, Opening, Span, opening_of, widen_spans
+from gspx.counting.carrying._matches cimport End, Opening, Reach, Span, opening_of, reached_ends, widen_spans
 
 
 @cython.final
@@ -53,6 +53,25 @@ cdef class VectorLoops(Loops):
             kept += v.count_lanes(holds)
         return kept - out
 
+    cdef Py_ssize_t reached_ends(
+        self, const Reach* source, Py_ssize_t size, const uint8_t* bitmap, End* out
+    ) noexcept nogil:
+        cdef End* kept = out
+        cdef Vector starts, bits, second_bits, firsts, seconds
+        cdef uint8_t used
+        cdef Py_ssize_t i
+        for i in range(0, size, 8):
+            used = load_pairs(source + i, size - i, &starts, &bits)
+            bits = v.both(bits, bits_at(&bitmap, 1, &source[i].last, 4, lower(starts), used))
+            second_bits = without_lowest(bits)
+            if v.any_in_both(without_lowest(second_bits), second_bits):  # a word with three or more
+                kept += reached_ends(source + i, min(size - i, 8), bitmap, kept)
+                continue
+            firsts, seconds = ends_at(starts, bits), ends_at(starts, second_bits)
+            kept = store_nonzero(kept, lower_lanes(firsts, seconds))
+            kept = store_nonzero(kept, upper_lanes(firsts, seconds))
+        return kept - out
+
     cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil:
         cdef Span* kept = out
         cdef Vector firsts, limits
@@ -76,15 +95,11 @@ cdef class VectorLoops(Loops):
         self, const Span* source, Py_ssize_t size, const uint8_t* bitmap, Span* out
     ) noexcept nogil:
         cdef Span* kept = out
-        cdef Vector one, other, ends, windows, found, skips
+        cdef Vector ends, windows, found, skips
         cdef uint8_t used, holds
-        cdef unsigned halves
         cdef Py_ssize_t i
         for i in range(0, size, 8):
-            used, halves = first_lanes(size - i), v.lowest_of(0xFFFF, 2 * min(size - i, 8))
-            one, other = v.load_where(halves, source + i), v.load_where(halves >> 8, source + i + 4)
-            ends = v.pick(one, v.falling(14, 12, 10, 8, 6, 4, 2, 0), other)
-            windows = v.pick(one, v.falling(15, 13, 11, 9, 7, 5, 3, 1), other)
+            used = load_pairs(source + i, size - i, &ends, &windows)
             skips = skips_in(bits_at(&bitmap, 1, &source[i].first, 4, lower(windows), used))
             found = v.add(lower(windows), skips)
             holds = v.less_where(used, found, upper(windows))
@@ -158,10 +173,46 @@ cdef inline Vector bits_at(
 
 cdef inline Vector skips_in(Vector bits) noexcept nogil:
     """As `skip_of`."""
-    bits = v.either(bits, v.each(1LL << STRIDE))
+    return lowest_bits(v.either(bits, v.each(1LL << STRIDE)))
+
+
+cdef inline Vector lowest_bits(Vector bits) noexcept nogil:
     return v.count_ones(v.only_second(bits, v.subtract(bits, v.each(1))))
 
 
+cdef inline Vector without_lowest(Vector bits) noexcept nogil:
+    return v.both(bits, v.subtract(bits, v.each(1)))
+
+
+cdef inline Vector ends_at(Vector starts, Vector bits) noexcept nogil:
+    """At the lowest bit; 0 if there is none, which no End is, as it has a deadline."""
+    return v.add_where(v.zeros(), v.any_in_both(bits, bits), starts, lowest_bits(bits))
+
+
+cdef inline End* store_nonzero(End* out, Vector ends) noexcept nogil:
+    cdef uint8_t holds = v.any_in_both(ends, ends)
+    v.store(out, v.compress(holds, ends))
+    return out + v.count_lanes(holds)
+
+
+cdef inline uint8_t load_pairs(const void* source, Py_ssize_t count, Vector* one, Vector* other) noexcept nogil:
+    """Up to eight structs of two lanes each. Gives the lanes that are used."""
+    cdef unsigned used = v.lowest_of(0xFFFF, 2 * min(count, 8))
+    cdef Vector low = v.load_where(used, source), high = v.load_where(used >> 8, <const char*>source + 64)
+    one[0] = v.pick(low, v.falling(14, 12, 10, 8, 6, 4, 2, 0), high)
+    other[0] = v.pick(low, v.falling(15, 13, 11, 9, 7, 5, 3, 1), high)
+    return first_lanes(count)
+
+
+cdef inline Vector lower_lanes(Vector one, Vector other) noexcept nogil:
+    """The first four of each, in turn."""
+    return v.pick(one, v.falling(11, 3, 10, 2, 9, 1, 8, 0), other)
+
+
+cdef inline Vector upper_lanes(Vector one, Vector other) noexcept nogil:
+    return v.pick(one, v.falling(15, 7, 14, 6, 13, 5, 12, 4), other)
+
+
 cdef inline void store_spans(Span* out, Vector ends, Vector windows) noexcept nogil:
-    v.store(out, v.pick(ends, v.falling(11, 3, 10, 2, 9, 1, 8, 0), windows))
-    v.store(out + 4, v.pick(ends, v.falling(15, 7, 14, 6, 13, 5, 12, 4), windows))
+    v.store(out, lower_lanes(ends, windows))
+    v.store(out + 4, upper_lanes(ends, windows))

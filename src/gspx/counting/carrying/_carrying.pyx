@@ -17,26 +17,23 @@ cdef class SequenceExtender(Extender):
 
     def __init__(self, Tally tally, Store store):
         self.walk, self.counter, self.store = TrieWalk(tally.projector), tally, store
-        self.counts, self.met = tally.counts, tally.met
+        self.match_size, self.counts, self.met = tally.projector.match_size, tally.counts, tally.met
         self.counter_of, self.step_of = tally.counter_of, tally.step_of
 
     cdef int bind(self, trie) except -1:
         return self.walk.bind(trie)
 
-    cdef Py_ssize_t tally(
-        self, Py_ssize_t node, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps
-    ) except -1 nogil:
+    cdef int project(self, Py_ssize_t node, Py_ssize_t size, Matches* matches) except -1 nogil:
         cdef Matches carried
         if self.store.recall(self.walk.prefixes[node], &carried):
             self.walk.provide(self.walk.prefixes[node], size - 1, carried)
-        self.walk.matches_of(node, size)
+        matches[0] = self.walk.matches_of(node, size)[0]
+        return 0
+
+    cdef Py_ssize_t tally(self, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps) except -1 nogil:
         if steps == NULL:
             self.counter.count_all(size, self.least)
         else:
             self.counter.want(steps, n_steps)
             self.counter.run(size)
         return self.counter.n_met
-
-    cdef int carry(self, Py_ssize_t node, Py_ssize_t size) except -1 nogil:
-        cdef Matches matches = self.walk.projector.frames[size].matches
-        return self.store.keep(&self.piece, node, matches, self.walk.projector.match_size)

@@ -1,12 +1,13 @@
 from libc.stdint cimport int32_t, uint32_t
 
+from gspx.counting.carrying._projection cimport Matches
 from gspx.counting.carrying._store cimport Piece, Store
 
 
 cdef class Extender:
     cdef Store store
     cdef Piece piece
-    cdef Py_ssize_t level
+    cdef Py_ssize_t level, match_size
     cdef object trie
 
     # Where `tally` leaves its result.
@@ -17,9 +18,7 @@ cdef class Extender:
 
     # Start on a trie, or on its next level.
     cdef int bind(self, trie) except -1
-    # Count these extensions of a node or, with no `steps`, all. Then it says how many were `met`.
-    cdef Py_ssize_t tally(
-        self, Py_ssize_t node, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps
-    ) except -1 nogil
-    # Put the matches of the node that was last tallied in the store.
-    cdef int carry(self, Py_ssize_t node, Py_ssize_t size) except -1 nogil
+    # Go to a node. Its matches are given as they are stored.
+    cdef int project(self, Py_ssize_t node, Py_ssize_t size, Matches* matches) except -1 nogil
+    # Count these extensions of that node or, with no `steps`, all. Then it says how many were `met`.
+    cdef Py_ssize_t tally(self, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps) except -1 nogil

@@ -1,9 +1,10 @@
 from gspx._util.arrays import Int32s, Int64s
+from gspx.counting.carrying._twins import Twins
 from gspx.model.trie import Trie
 
 class Extender:
     def count(
-        self, trie: Trie, parents: Int64s, offsets: Int64s, steps: Int32s, threshold: int
+        self, trie: Trie, parents: Int64s, offsets: Int64s, steps: Int32s, threshold: int, twins: Twins | None
     ) -> Int32s: ...
     def add_pairs(self, trie: Trie, lo: int, table: Int32s) -> None: ...
     def frequent_extensions(

@@ -3,7 +3,9 @@
 from libc.stdint cimport int32_t, int64_t
 
 from gspx.counting._steps cimport is_join, item_of
+from gspx.counting.carrying._projection cimport Matches
 from gspx.counting.carrying._store cimport Piece
+from gspx.counting.carrying._twins cimport Twins
 
 import numpy as np
 
@@ -12,28 +14,37 @@ cdef class Extender:
     """One thread's means of counting the extensions of patterns. Each measure has its subclass."""
 
     def count(self, trie, const int64_t[::1] parents, const int64_t[::1] offsets, const int32_t[::1] steps,
-              Py_ssize_t threshold):
+              Py_ssize_t threshold, Twins twins):
         """The supports of the candidates that add steps[offsets[i]:offsets[i + 1]] to parents[i].
 
         The parents are nodes of the trie's last level. Those with an extension of
-        `threshold` or more are carried.
+        `threshold` or more are carried. `twins` may be None.
         """
         found = np.empty(steps.shape[0], np.int32)
         cdef int32_t[::1] supports = found
         cdef Py_ssize_t i, j, lo, hi, best, size = trie.depth
+        cdef Matches matches
         catch_up(self, trie)
         with nogil:
             for i in range(parents.shape[0]):
                 lo, hi = offsets[i], offsets[i + 1]
                 if lo == hi:
                     continue
-                self.tally(parents[i], size, &steps[lo], hi - lo)
-                best = 0
-                for j in range(lo, hi):
-                    supports[j] = self.counts[self.counter_of[steps[j]]]
-                    best = max(best, supports[j])
+                if twins is not None and twins.inherits(parents[i]):
+                    twins.copy(parents[i], &steps[lo], hi - lo, &supports[lo])
+                    continue
+                self.project(parents[i], size, &matches)
+                if twins is not None and twins.find(parents[i], matches, self.match_size, self.store):
+                    twins.copy(parents[i], &steps[lo], hi - lo, &supports[lo])
+                    best = threshold
+                else:
+                    self.tally(size, &steps[lo], hi - lo)
+                    best = 0
+                    for j in range(lo, hi):
+                        supports[j] = self.counts[self.counter_of[steps[j]]]
+                        best = max(best, supports[j])
                 if best >= threshold and size > 1:
-                    self.carry(parents[i], size)
+                    self.store.keep(&self.piece, parents[i], matches, self.match_size)
         return found
 
     def frequent_extensions(self, trie, const int64_t[::1] parents, Py_ssize_t threshold, Py_ssize_t most):
@@ -46,42 +57,44 @@ cdef class Extender:
         cdef const int32_t[::1] last_steps = trie.step
         found = np.empty((n_steps + min(n_steps * parents.shape[0], most), 3), np.int32)
         cdef int32_t[:, ::1] rows = found
+        cdef Matches matches
         self.least = threshold
         catch_up(self, trie)
         with nogil:
             while done < parents.shape[0] and count + n_steps <= rows.shape[0]:
                 node, done, before = parents[done], done + 1, count
-                for i in range(self.tally(node, size, NULL, 0)):
+                self.project(node, size, &matches)
+                for i in range(self.tally(size, NULL, 0)):
                     support = self.counts[self.met[i]]
                     if support >= threshold:
                         step = self.step_of[self.met[i]]
                         rows[count, 0], rows[count, 1], rows[count, 2] = node, step, support
                         count += may_follow(item_of(last_steps[node]), step)
                 if count > before and size > 1:
-                    self.carry(node, size)
+                    self.store.keep(&self.piece, node, matches, self.match_size)
         return found[:count].copy(), done
 
     def add_pairs(self, trie, Py_ssize_t lo, int32_t[:, ::1] table):
         """Add the support of each pair to `table`, which has a row for each item from `lo` and a column for
         each step."""
         cdef Py_ssize_t row, i, step
+        cdef Matches matches
         self.least = 1
         catch_up(self, trie)
         with nogil:
             for row in range(table.shape[0]):
-                for i in range(self.tally(lo + row, 1, NULL, 0)):
+                self.project(lo + row, 1, &matches)
+                for i in range(self.tally(1, NULL, 0)):
                     step = self.step_of[self.met[i]]
                     table[row, step] += self.counts[self.met[i]] * may_follow(lo + row, step)
 
     cdef int bind(self, trie) except -1:
         raise NotImplementedError
 
-    cdef Py_ssize_t tally(
-        self, Py_ssize_t node, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps
-    ) except -1 nogil:
+    cdef int project(self, Py_ssize_t node, Py_ssize_t size, Matches* matches) except -1 nogil:
         raise NotImplementedError
 
-    cdef int carry(self, Py_ssize_t node, Py_ssize_t size) except -1 nogil:
+    cdef Py_ssize_t tally(self, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps) except -1 nogil:
         raise NotImplementedError
 
 

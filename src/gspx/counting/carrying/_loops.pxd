@@ -1,11 +1,11 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from gspx.counting._sequences cimport Sequences
-from gspx.counting.carrying._matches cimport End, Span
+from gspx.counting.carrying._matches cimport End, Reach, Span
 
 
 cdef enum:
-    SLACK = 8  # each `out` needs room for this many matches more than are kept
+    SLACK = 16  # each `out` needs room for this many matches more than are kept
 
 
 cdef class Loops:
@@ -17,7 +17,10 @@ cdef class Loops:
     cdef Py_ssize_t sift(
         self, const End* source, const uint64_t* rows, Py_ssize_t size, uint64_t bit, End* out
     ) noexcept nogil
-    # These three are as in `_matches.pxd` and `_lanes.pxd`.
+    # The rest are as in `_matches.pxd` and `_lanes.pxd`.
+    cdef Py_ssize_t reached_ends(
+        self, const Reach* source, Py_ssize_t size, const uint8_t* bitmap, End* out
+    ) noexcept nogil
     cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil
     cdef Py_ssize_t widen_spans(
         self, const Span* source, Py_ssize_t size, const uint8_t* bitmap, Span* out

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from gspx.counting._sequences cimport Sequences
 from gspx.counting.carrying cimport _lanes, _matches
-from gspx.counting.carrying._matches cimport End, Span
+from gspx.counting.carrying._matches cimport End, Reach, Span
 
 import functools
 
@@ -38,6 +38,11 @@ cdef class Loops:
             out[count] = source[i]
             count += rows[i] & bit != 0
         return count
+
+    cdef Py_ssize_t reached_ends(
+        self, const Reach* source, Py_ssize_t size, const uint8_t* bitmap, End* out
+    ) noexcept nogil:
+        return _matches.reached_ends(source, size, bitmap, out)
 
     cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil:
         return _matches.open_spans(data, source, size, out)

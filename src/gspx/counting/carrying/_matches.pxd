@@ -33,7 +33,7 @@ cdef struct Span:
 
 # Under max_gap, some positions where the next element can be.
 cdef struct Reach:
-    int32_t last  # the position of bit 0
+    int32_t last  # the position of bit 0, a multiple of 32
     int32_t deadline
     uint64_t bits
 
@@ -115,23 +115,21 @@ cdef inline Py_ssize_t earliest_in_range(
 cdef inline Py_ssize_t open_reaches(
     Sequences data, const End* source, Py_ssize_t size, Reach* out
 ) except -1 nogil:
-    """The ranges that follow the ends, packed into as few words as their deadlines allow."""
-    cdef Py_ssize_t i, lo, hi, stop, start = 0, deadline = -1, count = 0
-    cdef uint64_t bits = 0
-    cdef bint fits
+    """The ranges that follow the ends. Those with one deadline that start in the same 32 positions share a word."""
+    cdef Py_ssize_t i, lo, stop, count = 0
+    cdef uint64_t place, is_new, previous = -1, bits = 0
     cdef Range within
     for i in range(size):
         within = own_range(data, source, size, i, False)
-        lo, hi = within.lo, max(within.lo, within.hi)
+        lo = within.lo
         while True:
-            stop = min(hi, lo + STRIDE)
-            fits = (source[i].deadline == deadline) & (stop - start <= STRIDE)
-            count += (not fits) & (bits != 0)
-            start = lo + ((start - lo) & -<Py_ssize_t>fits)
-            bits = bits & -<uint64_t>fits | below(stop - lo) << (lo - start)
-            deadline = source[i].deadline
-            out[count] = Reach(start, deadline, bits)
-            if stop == hi:
+            stop = max(min(within.hi, (lo & ~31) + 63), lo)
+            place = <uint64_t>source[i].deadline << 32 | lo & ~31
+            is_new, previous = place != previous, place
+            count += is_new & (bits != 0)
+            bits = bits & (is_new - 1) | ((<uint64_t>1 << (stop - lo)) - 1) << (lo & 31)
+            out[count] = Reach(lo & ~31, source[i].deadline, bits)
+            if stop >= within.hi:
                 break
             lo = stop
     return count + (bits != 0)
@@ -146,13 +144,13 @@ cdef inline Py_ssize_t reached_ends(
     cdef End* kept = out
     for i in range(size):
         start, deadline = source[i].last, source[i].deadline
-        bits = bits_from(bitmap, start) & source[i].bits
+        bits = bits_from(bitmap, start & ~7) & source[i].bits
         # Two at a time: most words hold the item no more often, and so take no branch.
         while True:
-            kept[0] = End(start + skip_of(bits), deadline)
+            kept[0] = End(start + lowest_bit(bits | <uint64_t>1 << 63), deadline)
             kept += bits != 0
             bits &= bits - 1
-            kept[0] = End(start + skip_of(bits), deadline)
+            kept[0] = End(start + lowest_bit(bits | <uint64_t>1 << 63), deadline)
             kept += bits != 0
             bits &= bits - 1
             if not bits:

@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 
 from gspx.counting._steps cimport is_join, item_of
 from gspx.counting.carrying cimport _matches as loops
-from gspx.counting.carrying._bits cimport STRIDE, first_in_all
+from gspx.counting.carrying._bits cimport first_in_all
 from gspx.counting.carrying._index cimport MAX_WORDS, ItemIndex, ItemSets, bit_of
 from gspx.counting.carrying._loops cimport SLACK
 from gspx.counting.carrying._matches cimport End, Match, Range, Reach, Span
@@ -226,7 +226,7 @@ cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogi
     if joins:
         return loops.holding_ends(ends, source.size, bitmap, <End*>out)
     if gapped:
-        return loops.reached_ends(<Reach*>source.data, source.size, bitmap, <End*>out)
+        return self.loops.reached_ends(<Reach*>source.data, source.size, bitmap, <End*>out)
     if self.data.delayed or self.data.spanned:
         return loops.earliest_in_range(self.data, ends, source.size, &bitmap, 1, False, <End*>out)
     return self.loops.earliest(ends, source.size, &bitmap, 1, True, <End*>out)
@@ -259,7 +259,7 @@ cdef Matches* openings_of(Projector self, Frame* frame) except NULL nogil:
         )
     elif frame.openings.size < 0:
         frame.openings.data = reserve(
-            self, &frame.opening_buffer, matches.size + size // STRIDE, sizeof(Reach)
+            self, &frame.opening_buffer, matches.size + size // 32, sizeof(Reach)
         )
         frame.openings.size = loops.open_reaches(
             self.data, <End*>matches.data, matches.size, <Reach*>frame.openings.data

@@ -11,6 +11,7 @@ from gspx._util.arrays import Floats, Int32s, Int64s, Ints, blocks, even_slices,
 from gspx._util.system import MB
 from gspx.counting._sequences import Sequences
 from gspx.counting._variants import Variants
+from gspx.counting.carrying._twins import Twins
 from gspx.counting.carrying.block import Block
 from gspx.counting.compiled import TABLES, CompiledCounter, bitmap_room, ranked, spare_room
 from gspx.counting.interface import Candidates
@@ -35,6 +36,7 @@ class BlockCounter(CompiledCounter):
     least_work = 1 << 17
     _distinct = 1.0  # the share of the events that is left once equal sequences are one
     _blocks: Sequence[Block] = ()
+    _twins: Twins | None = None
     _most_rows = 1 << 18  # in one part of a batch
     _tables_depth = 0  # of the trie that the tables were made for
     _table_share = 1.0  # of the room that they would get; it falls when the patterns need theirs
@@ -47,6 +49,10 @@ class BlockCounter(CompiledCounter):
             self._tables_depth = trie.depth
         for block in self._blocks:
             block.store.begin_level(*trie.starts[-2:])
+
+    def use_subsequences(self, trie: Trie, subs: Int32s, children: Int64s) -> None:
+        if len(self._blocks) == 1:  # a twin in one block need not be one in all
+            self._twins = Twins(trie, subs, children, self._twins)
 
     def batches(self, fan: Int64s, supports: Int32s, n_subsequences: int) -> list[slice]:
         # A candidate weighs as much as a match or two for each subsequence. Parents without any cost nothing.
@@ -72,7 +78,7 @@ class BlockCounter(CompiledCounter):
             # A guess at what will be frequent. It only decides which matches are carried.
             threshold = threshold * 3 // (4 * len(self._blocks))
         counts = (
-            block.extender(worker).count(trie, *candidates, max(threshold, 1)) for block in self._blocks
+            block.extender(worker).count(trie, *candidates, max(threshold, 1), self._twins) for block in self._blocks
         )
         return functools.reduce(operator.iadd, counts)
 
@@ -114,7 +120,7 @@ class BlockCounter(CompiledCounter):
 
     def release(self) -> None:
         super().release()
-        self._blocks, self._tables_depth, self._distinct = (), 0, 1.0
+        self._blocks, self._tables_depth, self._distinct, self._twins = (), 0, 1.0, None
 
     def _copies(self) -> list[Sequences]:
         db, n_events = self.db, len(self.db.items)

@@ -48,6 +48,7 @@ cdef class Scheduler(Extender):
 
     def __init__(self, Follower follower, ItemSets sets, Store store):
         self.follower, self.data, self.sets, self.store = follower, follower.data, sets, store
+        self.match_size = follower.match_size
         self.n_ranks = (self.data.n_items + 63) // 64 * 64
         self.counter_of = counters = (np.asarray(sets.rank_of)[:, None] + np.int32([0, self.n_ranks])).ravel()
         self.step_of = steps = np.zeros(2 * self.n_ranks, np.int32)
@@ -59,15 +60,17 @@ cdef class Scheduler(Extender):
     cdef int bind(self, trie) except -1:
         return self.follower.bind(trie)
 
-    cdef Py_ssize_t tally(
-        self, Py_ssize_t node, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps
-    ) except -1 nogil:
+    cdef int project(self, Py_ssize_t node, Py_ssize_t size, Matches* matches) except -1 nogil:
         cdef Matches carried
         if self.store.recall(self.follower.prefixes[node], &carried):
             carried.size -= 1
             self.follower.provide(self.follower.prefixes[node], size - 1, carried)
-        cdef Matches* matches = self.follower.matches_of(node, size)
+        matches[0] = self.follower.matches_of(node, size)[0]
+        matches.size += 1  # with its sentinel
+        return 0
 
+    cdef Py_ssize_t tally(self, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps) except -1 nogil:
+        cdef Matches* matches = &self.follower.frames[size].matches
         # A bit for each word of items, then one for the rare items.
         cdef unsigned[2] wanted = [0, 0]
         cdef Py_ssize_t i, joins, word
@@ -90,11 +93,6 @@ cdef class Scheduler(Extender):
                 else:
                     count_word(self, <Interval*>matches.data, matches.size, joins, word, steps == NULL)
         return self.n_met
-
-    cdef int carry(self, Py_ssize_t node, Py_ssize_t size) except -1 nogil:
-        cdef Matches matches = self.follower.frames[size].matches
-        matches.size += 1  # with its sentinel
-        return self.store.keep(&self.piece, node, matches, self.follower.match_size)
 
 
 cdef inline int count_word(

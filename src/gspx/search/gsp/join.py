@@ -27,7 +27,8 @@ class Join:
         # Sorted by prefix, the patterns that start with a given suffix are one range.
         suffix = level.suffix.astype(np.int64)
         self.children: Int64s = np.bincount(level.prefix, minlength=n_shorter)
-        self._first = offsets_of(self.children).take(suffix)
+        self.child_offsets = offsets_of(self.children)
+        self._first = self.child_offsets.take(suffix)
         self.fan: Int64s = self.children.take(suffix)  # how many candidates each left pattern has
         self._offsets = offsets_of(self.fan)
         self.n_merged = int(self._offsets[-1])

@@ -71,7 +71,7 @@ class LevelLoop:
         if not join.n_merged:
             return level.empty(), 0, 0
         self._prune.begin_level(join, counter.baskets)
-
+        counter.use_subsequences(trie, level.subs, join.child_offsets)
         start = trie.starts[-2]
 
         def extend(worker: int, lefts: slice, admit: Admission) -> list[tuple[Level, int]]:
