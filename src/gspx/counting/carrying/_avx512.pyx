@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from gspx.counting._sequences cimport Sequences
 from gspx.counting.carrying cimport _intrinsics as v
-from gspx.counting.carrying._bits cimport STRIDE
+from gspx.counting.carrying._bits cimport STRIDE, Leap
 from gspx.counting.carrying._intrinsics cimport Vector
 from gspx.counting.carrying._loops cimport Loops
 from gspx.counting.carrying._matches cimport End, Opening, Reach, Span, opening_of, reached_ends, widen_spans
@@ -37,6 +37,23 @@ cdef class VectorLoops(Loops):
                     break
                 bits = bits_at(bitmaps, count, NULL, 0, found, searching)
             v.store(kept, v.compress(holds, paired(found, deadlines)))
+            kept += v.count_lanes(holds)
+        return kept - out
+
+    cdef Py_ssize_t leap(self, const End* source, Py_ssize_t size, const Leap* leaps, End* out) noexcept nogil:
+        cdef End* kept = out
+        cdef Vector ends, entries, bits, found
+        cdef uint8_t used, holds
+        cdef Py_ssize_t i
+        for i in range(0, size, 8):
+            used = first_lanes(size - i)
+            ends = v.load_where(used, source + i)
+            entries = words_at(leaps, 5, 8, &source[i].last, 2, lower(ends), used)
+            bits = v.shift_right(v.shift_each_right(lower(entries), v.both(ends, v.each(31))), 1)
+            found = v.add(lower(ends), v.each(1))
+            found = v.add_where(upper(entries), v.any_in_both(bits, bits), found, lowest_bits(bits))
+            holds = v.less_where(used, found, upper(ends))
+            v.store(kept, v.compress(holds, paired(found, upper(ends))))
             kept += v.count_lanes(holds)
         return kept - out
 
@@ -151,23 +168,35 @@ cdef inline Vector paired(Vector lowers, Vector uppers) noexcept nogil:
     return v.either(lowers, v.shift_left(uppers, 32))
 
 
+cdef inline Vector words_at(
+    const void* table, int shift, int size, const int32_t* fields, Py_ssize_t spacing, Vector positions,
+    uint8_t lanes,
+) noexcept nogil:
+    """For each position, the word at entry `position >> shift` of a table with entries of `size` bytes.
+
+    If the positions also lie in memory, as `fields`, eight plain loads are faster than the gather instruction.
+    """
+    cdef Vector words = v.zeros()
+    cdef Py_ssize_t lane
+    if fields == NULL or lanes != 0xFF:
+        positions = v.shift_left(v.shift_right(positions, shift), 3 if size == 8 else 0)
+        return v.gather_where(words, lanes, positions, table, 1)
+    for lane in range(8):
+        words = v.spread_where(
+            words, 1 << lane, v.load_word(<const char*>table + <size_t>(<uint32_t>fields[lane * spacing] >> shift) * size)
+        )
+    return words
+
+
 cdef inline Vector bits_at(
     const uint8_t** bitmaps, Py_ssize_t count, const int32_t* fields, Py_ssize_t spacing, Vector positions,
     uint8_t lanes,
 ) noexcept nogil:
-    """What all the bitmaps have from each position on.
-
-    If the positions also lie in memory, as `fields`, eight plain loads are faster than the gather instruction.
-    """
-    cdef Vector words = v.zeros(), bits = v.each(-1)
-    cdef Py_ssize_t i, lane
-    for i in range(count):
-        if fields != NULL and lanes == 0xFF:
-            for lane in range(8):
-                words = v.spread_where(words, 1 << lane, v.load_word(bitmaps[i] + (<uint32_t>fields[lane * spacing] >> 3)))
-        else:
-            words = v.gather_where(v.zeros(), lanes, v.shift_right(positions, 3), bitmaps[i], 1)
-        bits = v.both(bits, words)
+    """What all the bitmaps have from each position on."""
+    cdef Vector bits = words_at(bitmaps[0], 3, 1, fields, spacing, positions, lanes)
+    cdef Py_ssize_t i
+    for i in range(1, count):
+        bits = v.both(bits, words_at(bitmaps[i], 3, 1, fields, spacing, positions, lanes))
     return v.shift_each_right(bits, v.both(positions, v.each(7)))
 
 

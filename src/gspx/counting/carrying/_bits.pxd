@@ -1,6 +1,6 @@
 # Bitmaps over positions, in portable 64-bit words.
 
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 
@@ -35,6 +35,19 @@ cdef extern from *:
 
 cdef enum:
     STRIDE = 56  # positions that one load is sure to cover
+
+
+# 32 positions of a bitmap that finds its next bit in one step, however far off that is.
+cdef struct Leap:
+    uint32_t bits
+    int32_t beyond  # the first position after these that is set
+
+
+cdef inline Py_ssize_t leap_from(const Leap* leaps, Py_ssize_t position) noexcept nogil:
+    cdef Leap leap = leaps[position >> 5]
+    cdef uint32_t bits = leap.bits >> (position & 31)
+    cdef int32_t near = position + lowest_bit(bits | <uint64_t>1 << 32)
+    return min(<uint32_t>near | -<uint32_t>(bits == 0), <uint32_t>leap.beyond)
 
 
 cdef inline uint64_t bits_from(const uint8_t* bitmap, Py_ssize_t position) noexcept nogil:

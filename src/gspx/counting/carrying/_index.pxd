@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from gspx.counting._sequences cimport Sequences
+from gspx.counting.carrying._bits cimport Leap
 
 
 cdef enum:
@@ -25,9 +26,16 @@ cdef class ItemIndex:
     cdef int32_t[::1] row_of  # item -> its row of `bitmaps`, or -1 until it is first used
     cdef uint8_t[:, ::1] bitmaps
     cdef Py_ssize_t n_bitmaps, bitmap_size
+    # In long sequences, the same again as leaps.
+    cdef uint8_t[::1] has_leaps
+    cdef int32_t[::1] leap_row_of
+    cdef uint64_t[:, ::1] leap_rows
+    cdef Py_ssize_t n_leap_rows
+    cdef bint wants_leaps
     cdef cython.pythread_type_lock lock
 
     cdef const uint8_t* bitmap(self, Py_ssize_t item) noexcept nogil
+    cdef const Leap* leaps(self, Py_ssize_t item) noexcept nogil
     cdef void mark(self, Py_ssize_t item, uint8_t* bitmap) noexcept nogil
 
 

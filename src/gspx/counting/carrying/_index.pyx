@@ -1,9 +1,10 @@
 """The tables that the carrying counter reads: by item, and by position."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
 
-from gspx.counting.carrying._bits cimport highest_bit, set_bit
+from gspx.counting.carrying._bits cimport STRIDE, Leap, highest_bit, lowest_bit, set_bit
 from gspx.counting._sequences cimport Poller, Sequences, poll
 
 import numpy as np
@@ -16,6 +17,9 @@ cdef class ItemIndex:
         cdef Py_ssize_t position, event, item
         self.bitmap_size = data.n_positions // 8 + 16  # a load may start a stride past the end
         self.has_bitmap = np.zeros(data.n_items, np.uint8)
+        is_plain = not (data.gapped or data.windowed or data.spanned or data.delayed)
+        self.wants_leaps = is_plain and data.n_positions > 2 * STRIDE * data.n_sequences
+        self.has_leaps = self.has_bitmap
         self.positions = np.empty(data.n_events + 1, np.int32)
         # A counting sort; each offset is kept one place late until its item has been filled in.
         self.offsets = np.zeros(data.n_items + 2, np.int32)
@@ -33,13 +37,19 @@ cdef class ItemIndex:
                     poll(poller, 4096 * (data.n_events // data.n_positions))
 
     def allow_bitmaps(self, ranked, Py_ssize_t room):
-        """Set aside bitmaps for as many of the first items as fit in `room` bytes. Gives their size."""
-        count = min(len(ranked), room // self.bitmap_size)
+        """Set aside bitmaps for as many of the first items as fit in `room` bytes, and leaps. Gives their size."""
+        n_leaps = self.bitmap_size // 4
+        n_rows = min(len(ranked), room // 2 // (8 * n_leaps)) * self.wants_leaps
+        self.leap_rows, self.n_leap_rows = np.empty((n_rows, n_leaps), np.uint64), 0
+        self.leap_row_of = np.full(len(self.has_bitmap), -1, np.int32)
+        self.has_leaps = flags = np.zeros(len(self.has_bitmap), np.uint8)
+        flags[ranked[:n_rows]] = True
+        count = min(len(ranked), (room - self.leap_rows.nbytes) // self.bitmap_size)
         self.bitmaps, self.n_bitmaps = np.zeros((count, self.bitmap_size), np.uint8), 0
         self.row_of = np.full(len(self.has_bitmap), -1, np.int32)
         self.has_bitmap = flags = np.zeros(len(self.has_bitmap), np.uint8)
         flags[ranked[:count]] = True
-        return count * self.bitmap_size
+        return count * self.bitmap_size + self.leap_rows.nbytes
 
     cdef const uint8_t* bitmap(self, Py_ssize_t item) noexcept nogil:
         """Made on first use, as many never are."""
@@ -52,10 +62,31 @@ cdef class ItemIndex:
             row = self.row_of[item]
         return &self.bitmaps[row, 0]
 
+    cdef const Leap* leaps(self, Py_ssize_t item) noexcept nogil:
+        cdef Py_ssize_t row
+        with self.lock:
+            if self.leap_row_of[item] < 0:
+                self.leap_row_of[item] = self.n_leap_rows
+                fill_leaps(self, item, <Leap*>&self.leap_rows[self.n_leap_rows, 0])
+                self.n_leap_rows += 1
+            row = self.leap_row_of[item]
+        return <Leap*>&self.leap_rows[row, 0]
+
     cdef void mark(self, Py_ssize_t item, uint8_t* bitmap) noexcept nogil:
         cdef Py_ssize_t event
         for event in range(self.offsets[item], self.offsets[item + 1]):
             set_bit(bitmap, self.positions[event])
+
+
+cdef void fill_leaps(ItemIndex self, Py_ssize_t item, Leap* leaps) noexcept nogil:
+    cdef Py_ssize_t i, event
+    cdef int32_t first, beyond = INT32_MAX
+    memset(leaps, 0, self.leap_rows.shape[1] * sizeof(Leap))
+    for event in range(self.offsets[item], self.offsets[item + 1]):
+        leaps[self.positions[event] >> 5].bits |= <uint32_t>1 << (self.positions[event] & 31)
+    for i in range(self.leap_rows.shape[1] - 1, -1, -1):
+        leaps[i].beyond, first = beyond, 32 * i + lowest_bit(leaps[i].bits | <uint32_t>1 << 31)
+        beyond = min(beyond, first | (INT32_MAX & -(leaps[i].bits == 0)))
 
 
 @cython.final

@@ -1,6 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from gspx.counting._sequences cimport Sequences
+from gspx.counting.carrying._bits cimport Leap
 from gspx.counting.carrying._matches cimport End, Reach, Span
 
 
@@ -13,6 +14,8 @@ cdef class Loops:
     cdef Py_ssize_t earliest(
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
     ) noexcept nogil
+    # The same for the next position of one item.
+    cdef Py_ssize_t leap(self, const End* source, Py_ssize_t size, const Leap* leaps, End* out) noexcept nogil
     # The ends whose rows have the bit.
     cdef Py_ssize_t sift(
         self, const End* source, const uint64_t* rows, Py_ssize_t size, uint64_t bit, End* out

@@ -4,6 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from gspx.counting._sequences cimport Sequences
 from gspx.counting.carrying cimport _lanes, _matches
+from gspx.counting.carrying._bits cimport Leap, leap_from
 from gspx.counting.carrying._matches cimport End, Reach, Span
 
 import functools
@@ -29,6 +30,15 @@ cdef class Loops:
         if count == 1 and skip:  # as constants: this is the hottest loop of most searches
             return _matches.earliest(source, size, bitmaps, 1, True, out)
         return _matches.earliest(source, size, bitmaps, count, skip, out)
+
+    cdef Py_ssize_t leap(self, const End* source, Py_ssize_t size, const Leap* leaps, End* out) noexcept nogil:
+        cdef Py_ssize_t i, found, deadline
+        cdef End* kept = out
+        for i in range(size):
+            kept.deadline = deadline = source[i].deadline
+            kept.last = found = leap_from(leaps, <Py_ssize_t>source[i].last + 1)
+            kept += found < deadline
+        return kept - out
 
     cdef Py_ssize_t sift(
         self, const End* source, const uint64_t* rows, Py_ssize_t size, uint64_t bit, End* out

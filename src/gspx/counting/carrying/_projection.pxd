@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
 
+from gspx.counting.carrying._bits cimport Leap
 from gspx.counting.carrying._index cimport MAX_WORDS, ItemIndex, ItemSets
 from gspx.counting.carrying._loops cimport Loops
 from gspx.counting._sequences cimport Poller, Sequences
@@ -71,6 +72,7 @@ cdef class Projector:
     cdef Py_ssize_t n_frames
 
     cdef const uint8_t** bitmaps  # by item: those that this thread has asked for, to spare the lock
+    cdef const Leap** leaps       # likewise
     cdef const uint8_t** element  # the bitmaps of an element's items
     cdef Py_ssize_t element_size
 

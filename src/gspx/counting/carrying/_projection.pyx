@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 
 from gspx.counting._steps cimport is_join, item_of
 from gspx.counting.carrying cimport _matches as loops
-from gspx.counting.carrying._bits cimport first_in_all
+from gspx.counting.carrying._bits cimport Leap, first_in_all
 from gspx.counting.carrying._index cimport MAX_WORDS, ItemIndex, ItemSets, bit_of
 from gspx.counting.carrying._loops cimport SLACK
 from gspx.counting.carrying._matches cimport End, Match, Range, Reach, Span
@@ -37,6 +37,7 @@ cdef class Projector:
         self.match_size = sizeof(Span) if data.windowed else sizeof(End)
         self.room = PY_SSIZE_T_MAX if room is None else room
         self.bitmaps = <const uint8_t**>allocated(calloc(data.n_items + 1, sizeof(uint8_t*)))
+        self.leaps = <const Leap**>allocated(calloc(data.n_items + 1, sizeof(Leap*)))
 
     def __dealloc__(self):
         for size in range(self.n_frames):
@@ -45,6 +46,7 @@ cdef class Projector:
         free(self.steps)
         free(self.element)
         free(self.bitmaps)
+        free(self.leaps)
         free(self.sifted.data)
 
     cdef int allow_size(self, Py_ssize_t size) except -1 nogil:
@@ -206,9 +208,10 @@ cdef inline char* reserve(
 cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogil:
     cdef Frame* prefix = &self.frames[size - 1]
     cdef bint joins = is_join(self.steps[size]), gapped = self.data.gapped, windowed = self.data.windowed
+    cdef Py_ssize_t item = item_of(self.steps[size])
     cdef Matches source = prefix.matches
     if prefix.extensions[joins].method == SIFT:
-        sift(self, prefix, item_of(self.steps[size]), &source)
+        sift(self, prefix, item, &source)
     elif (gapped or windowed) and not joins:
         source = openings_of(self, prefix)[0]
     cdef const End* ends = <End*>source.data
@@ -220,6 +223,10 @@ cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogi
                 self.data, ends, source.size, self.element, self.element_size, True, <End*>out
             )
         return self.loops.earliest(ends, source.size, self.element, self.element_size, False, <End*>out)
+    if self.index.has_leaps[item]:
+        if self.leaps[item] == NULL:
+            self.leaps[item] = self.index.leaps(item)
+        return self.loops.leap(ends, source.size, self.leaps[item], <End*>out)
     cdef const uint8_t* bitmap = self.bitmap_at(size)
     if windowed:
         return self.loops.widen_spans(<Span*>source.data, source.size, bitmap, <Span*>out)

@@ -13,7 +13,6 @@ from gspx.counting.carrying._projection import Projector, least_room
 from gspx.counting.carrying._store import Store
 from gspx.counting.carrying._tally import Tally
 
-_SHORT = 2
 _ITEMS_WITH_BITS = 256  # with no more items than this, their ranks make no difference
 
 
@@ -44,7 +43,8 @@ class Block:
         `rooms` are the bytes for item sets, bitmaps, carried matches, and each projector's spare frames.
         """
         data, (for_sets, for_bitmaps, for_store, self._spare_room) = self.data, rooms
-        if data.n_items > _ITEMS_WITH_BITS and data.mean_range() < (20 if for_pairs else _SHORT):
+        short = 20 if for_pairs else 10 if data.spanned or data.windowed else 4 if data.gapped else 2
+        if data.n_items > _ITEMS_WITH_BITS and data.mean_range() < short:
             for_sets = 0  # short lists are walked faster than bit sets are made
         self._sets = self._sets or ItemSets(data, self.index, ranked, for_sets, self._check, self.any_range)
         self.store = Store(for_store)
