@@ -22,7 +22,7 @@ BUILD = "build/checked" if CHECKED else "build/fast"
 SHARED = "gspx._util._memoryviews"
 # This kernel is imported only if the processor has these instructions.
 VECTORS = "_avx512"
-VECTOR_FLAGS = ["-mavx512bw", "-mavx512dq", "-mavx512vl", "-mavx512vbmi", "-mavx512vpopcntdq", "-mbmi2"]
+VECTOR_FLAGS = ["-mbmi2", *(f"-mavx512{name}" for name in ("bw", "dq", "vl", "vbmi", "vbmi2", "vpopcntdq"))]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,

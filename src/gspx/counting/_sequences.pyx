@@ -122,13 +122,14 @@ cdef int recode(
     cdef int32_t[::1] origin = np.empty(positions * with_origin + 1, np.int32)
     cdef int32_t[::1] starts = np.zeros(self.n_sequences + 1, np.int32)
     cdef int32_t[::1] seen_in = np.full(self.n_items + 1, -1, np.int32)
+    cdef bint is_flat = events == positions
     events = positions = 0
     with nogil:
         for sequence in range(self.n_sequences):
             lo, hi = sequences[rows[sequence]], sequences[rows[sequence] + 1]
             for transaction in range(lo, hi):
                 before, event = events, transactions[transaction]
-                if transactions[transaction + 1] == event + 1:  # it cannot hold an item twice
+                if is_flat and transactions[transaction + 1] == event + 1:  # it cannot hold an item twice
                     items[events] = item = codes[source[event]]
                     events += item >= 0
                 else:

@@ -7,13 +7,22 @@ from gspx.counting._sequences cimport Sequences
 from gspx.counting.carrying cimport _intrinsics as v
 from gspx.counting.carrying._bits cimport STRIDE, Leap
 from gspx.counting.carrying._intrinsics cimport Vector
-from gspx.counting.carrying._loops cimport Loops
-from gspx.counting.carrying._matches cimport End, Opening, Reach, Span, opening_of, reached_ends, widen_spans
+from gspx.counting.carrying._loops cimport FEW, FewItems, Loops
+from gspx.counting.carrying._matches cimport End, Opening, Reach, Span, opening_of, widen_spans
+
+cdef enum:
+    CHUNK = 256
+
+cdef uint8_t[64] PLACES = list(range(64))
 
 
 @cython.final
 cdef class VectorLoops(Loops):
     """A lane holds two fields of a match: `last` below `deadline`, or `first` below `limit`."""
+
+    def __init__(self):
+        import os
+        self.few = int(os.environ.get("FEW", FEW))
 
     cdef Py_ssize_t earliest(
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
@@ -36,8 +45,7 @@ cdef class VectorLoops(Loops):
                 if not searching:
                     break
                 bits = bits_at(bitmaps, count, NULL, 0, found, searching)
-            v.store(kept, v.compress(holds, paired(found, deadlines)))
-            kept += v.count_lanes(holds)
+            kept = store_ends(kept, holds, paired(found, deadlines))
         return kept - out
 
     cdef Py_ssize_t leap(self, const End* source, Py_ssize_t size, const Leap* leaps, End* out) noexcept nogil:
@@ -53,8 +61,7 @@ cdef class VectorLoops(Loops):
             found = v.add(lower(ends), v.each(1))
             found = v.add_where(upper(entries), v.any_in_both(bits, bits), found, lowest_bits(bits))
             holds = v.less_where(used, found, upper(ends))
-            v.store(kept, v.compress(holds, paired(found, upper(ends))))
-            kept += v.count_lanes(holds)
+            kept = store_ends(kept, holds, paired(found, upper(ends)))
         return kept - out
 
     cdef Py_ssize_t sift(
@@ -66,27 +73,67 @@ cdef class VectorLoops(Loops):
         for i in range(0, size, 8):
             used = first_lanes(size - i) if size - i < 8 else 0xFF
             holds = v.any_in_both(v.load_where(used, rows + i), v.each(bit))
-            v.store(kept, v.compress(holds, v.load_where(used, source + i)))
-            kept += v.count_lanes(holds)
+            kept = store_ends(kept, holds, v.load_where(used, source + i))
         return kept - out
+
+    cdef void joining(
+        self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count, const FewItems* few,
+        uint64_t* out,
+    ) noexcept nogil:
+        cdef Vector ends, starts, places, items, wanted = v.zeros()
+        cdef const int32_t* fields
+        cdef uint8_t searching, holds
+        cdef Py_ssize_t i, j
+        for j in range(few.count):
+            wanted = v.either(wanted, v.each(few.bits[j]))
+        for i in range(0, size, 8):
+            searching = first_lanes(size - i)
+            ends = v.load_where(searching, source + i)
+            starts, fields, items = lower(ends), &source[i].last, v.zeros()
+            while searching:
+                places = bits_at(element, count, fields, 2, starts, searching)
+                places = v.only_second(v.shift_each_left(v.each(-1), v.subtract(upper(ends), starts)), places)
+                for j in range(few.count):
+                    holds = v.any_in_both(places, bits_at(<const uint8_t**>&few.bitmaps[j], 1, fields, 2, starts, searching))
+                    items = v.either_where(items, holds, items, v.each(few.bits[j]))
+                starts, fields = v.add(starts, v.each(STRIDE)), NULL
+                searching = v.less_where(searching, starts, upper(ends)) & ~v.equal_where(0xFF, items, wanted)
+            v.store_where(out + i, first_lanes(size - i), items)
 
     cdef Py_ssize_t reached_ends(
         self, const Reach* source, Py_ssize_t size, const uint8_t* bitmap, End* out
     ) noexcept nogil:
+        """Most words lack the item, so those that have it are collected first."""
         cdef End* kept = out
-        cdef Vector starts, bits, second_bits, firsts, seconds
-        cdef uint8_t used
+        cdef End[CHUNK + 8] starts
+        cdef uint64_t[CHUNK + 8] words
+        cdef Vector places, bits
+        cdef uint8_t used, holds
+        cdef Py_ssize_t chunk, i, count
+        for chunk in range((size + CHUNK - 1) // CHUNK):
+            count = 0
+            for i in range(chunk * CHUNK, min((chunk + 1) * CHUNK, size), 8):
+                used = load_pairs(source + i, size - i, &places, &bits)
+                bits = v.both(bits, words_at(bitmap, 3, 1, &source[i].last, 4, lower(places), used))
+                holds = v.any_in_both(bits, bits)
+                v.store(words + count, v.compress(holds, bits))
+                count = store_ends(starts + count, holds, places) - starts
+            for i in range(count):
+                kept = store_bits(kept, starts + i, words[i])
+        return kept - out
+
+    cdef Py_ssize_t holding_ends(
+        self, const End* source, Py_ssize_t size, const uint8_t* bitmap, End* out
+    ) noexcept nogil:
+        cdef End* kept = out
+        cdef Vector ends
+        cdef uint8_t used, holds
         cdef Py_ssize_t i
         for i in range(0, size, 8):
-            used = load_pairs(source + i, size - i, &starts, &bits)
-            bits = v.both(bits, bits_at(&bitmap, 1, &source[i].last, 4, lower(starts), used))
-            second_bits = without_lowest(bits)
-            if v.any_in_both(without_lowest(second_bits), second_bits):  # a word with three or more
-                kept += reached_ends(source + i, min(size - i, 8), bitmap, kept)
-                continue
-            firsts, seconds = ends_at(starts, bits), ends_at(starts, second_bits)
-            kept = store_nonzero(kept, lower_lanes(firsts, seconds))
-            kept = store_nonzero(kept, upper_lanes(firsts, seconds))
+            used = first_lanes(size - i)
+            ends = v.load_where(used, source + i)
+            holds = v.any_in_both(bits_at(&bitmap, 1, &source[i].last, 2, lower(ends), used), v.each(1))
+            kept = store_ends(kept, holds, ends)
         return kept - out
 
     cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil:
@@ -123,7 +170,7 @@ cdef class VectorLoops(Loops):
             if v.equal_where(holds, skips, v.each(STRIDE)):  # a wide window, and a rare item
                 return kept - out + widen_spans(source + i, size - i, bitmap, kept)
             store_spans(kept, v.compress(holds, v.greatest32(ends, found)), v.compress(holds, windows))
-            kept += v.count_lanes(holds)
+            kept += v.count_bits(holds)
         return kept - out
 
     cdef void count_bits(
@@ -209,39 +256,33 @@ cdef inline Vector lowest_bits(Vector bits) noexcept nogil:
     return v.count_ones(v.only_second(bits, v.subtract(bits, v.each(1))))
 
 
-cdef inline Vector without_lowest(Vector bits) noexcept nogil:
-    return v.both(bits, v.subtract(bits, v.each(1)))
+cdef inline End* store_ends(End* out, uint8_t lanes, Vector ends) noexcept nogil:
+    v.store(out, v.compress(lanes, ends))
+    return out + v.count_bits(lanes)
 
 
-cdef inline Vector ends_at(Vector starts, Vector bits) noexcept nogil:
-    """At the lowest bit; 0 if there is none, which no End is, as it has a deadline."""
-    return v.add_where(v.zeros(), v.any_in_both(bits, bits), starts, lowest_bits(bits))
+cdef inline End* store_bits(End* out, const End* start, uint64_t bits) noexcept nogil:
+    """An End for each bit, that far from `start`."""
+    cdef End* stop = out + v.count_bits(bits)
+    cdef Vector places = v.compress8(bits, v.load(PLACES))
+    cdef Vector starts = v.spread_where(v.zeros(), 0xFF, v.load_word(start))
+    while True:
+        v.store(out, v.add(starts, v.widen8(v.first_quarter(places))))
+        out += 8
+        if out >= stop:
+            return stop
+        places = v.shift_lanes(places, places, 1)
 
 
-cdef inline End* store_nonzero(End* out, Vector ends) noexcept nogil:
-    cdef uint8_t holds = v.any_in_both(ends, ends)
-    v.store(out, v.compress(holds, ends))
-    return out + v.count_lanes(holds)
-
-
-cdef inline uint8_t load_pairs(const void* source, Py_ssize_t count, Vector* one, Vector* other) noexcept nogil:
-    """Up to eight structs of two lanes each. Gives the lanes that are used."""
+cdef inline uint8_t load_pairs(const void* source, Py_ssize_t count, Vector* firsts, Vector* seconds) noexcept nogil:
+    """Up to eight structs of two lanes. Gives the lanes that are used."""
     cdef unsigned used = v.lowest_of(0xFFFF, 2 * min(count, 8))
     cdef Vector low = v.load_where(used, source), high = v.load_where(used >> 8, <const char*>source + 64)
-    one[0] = v.pick(low, v.falling(14, 12, 10, 8, 6, 4, 2, 0), high)
-    other[0] = v.pick(low, v.falling(15, 13, 11, 9, 7, 5, 3, 1), high)
+    firsts[0] = v.pick(low, v.falling(14, 12, 10, 8, 6, 4, 2, 0), high)
+    seconds[0] = v.pick(low, v.falling(15, 13, 11, 9, 7, 5, 3, 1), high)
     return first_lanes(count)
 
 
-cdef inline Vector lower_lanes(Vector one, Vector other) noexcept nogil:
-    """The first four of each, in turn."""
-    return v.pick(one, v.falling(11, 3, 10, 2, 9, 1, 8, 0), other)
-
-
-cdef inline Vector upper_lanes(Vector one, Vector other) noexcept nogil:
-    return v.pick(one, v.falling(15, 7, 14, 6, 13, 5, 12, 4), other)
-
-
 cdef inline void store_spans(Span* out, Vector ends, Vector windows) noexcept nogil:
-    v.store(out, lower_lanes(ends, windows))
-    v.store(out + 4, upper_lanes(ends, windows))
+    v.store(out, v.pick(ends, v.falling(11, 3, 10, 2, 9, 1, 8, 0), windows))
+    v.store(out + 4, v.pick(ends, v.falling(15, 7, 14, 6, 13, 5, 12, 4), windows))

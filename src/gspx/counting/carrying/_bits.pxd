@@ -46,8 +46,8 @@ cdef struct Leap:
 cdef inline Py_ssize_t leap_from(const Leap* leaps, Py_ssize_t position) noexcept nogil:
     cdef Leap leap = leaps[position >> 5]
     cdef uint32_t bits = leap.bits >> (position & 31)
-    cdef int32_t near = position + lowest_bit(bits | <uint64_t>1 << 32)
-    return min(<uint32_t>near | -<uint32_t>(bits == 0), <uint32_t>leap.beyond)
+    cdef Py_ssize_t near = position + lowest_bit(bits | <uint64_t>1 << 32)
+    return near + ((leap.beyond - near) & (<Py_ssize_t>bits - 1) >> 63)  # a branch would be a coin toss
 
 
 cdef inline uint64_t bits_from(const uint8_t* bitmap, Py_ssize_t position) noexcept nogil:

@@ -24,6 +24,7 @@ cdef extern from "<immintrin.h>" nogil:
     Vector spread_where "_mm512_mask_broadcastq_epi64"(Vector rest, uint8_t, Quarter)
     Vector gather_where "_mm512_mask_i64gather_epi64"(Vector rest, uint8_t, Vector offsets, const void*, int scale)
     void store "_mm512_storeu_si512"(void*, Vector)
+    void store_where "_mm512_mask_storeu_epi64"(void*, uint8_t, Vector)
 
     Vector add "_mm512_add_epi64"(Vector, Vector)
     Vector add32 "_mm512_add_epi32"(Vector, Vector)
@@ -36,12 +37,14 @@ cdef extern from "<immintrin.h>" nogil:
 
     Vector both "_mm512_and_si512"(Vector, Vector)
     Vector either "_mm512_or_si512"(Vector, Vector)
+    Vector either_where "_mm512_mask_or_epi64"(Vector rest, uint8_t, Vector, Vector)
     Vector only_second "_mm512_andnot_si512"(Vector, Vector)
     Vector shift_left "_mm512_slli_epi64"(Vector, unsigned)
     Vector shift_right "_mm512_srli_epi64"(Vector, unsigned)
+    Vector shift_each_left "_mm512_sllv_epi64"(Vector, Vector)
     Vector shift_each_right "_mm512_srlv_epi64"(Vector, Vector)
     Vector count_ones "_mm512_popcnt_epi64"(Vector)
-    int count_lanes "_mm_popcnt_u32"(unsigned)
+    int count_bits "_mm_popcnt_u64"(uint64_t)
     unsigned lowest_of "_bzhi_u32"(unsigned bits, unsigned count)
 
     uint8_t less_where "_mm512_mask_cmplt_epi64_mask"(uint8_t, Vector, Vector)
@@ -49,7 +52,10 @@ cdef extern from "<immintrin.h>" nogil:
     uint8_t equal_where "_mm512_mask_cmpeq_epi64_mask"(uint8_t, Vector, Vector)
 
     Vector compress "_mm512_maskz_compress_epi64"(uint8_t, Vector)
+    Vector compress8 "_mm512_maskz_compress_epi8"(uint64_t, Vector)
+    Vector shift_lanes "_mm512_alignr_epi64"(Vector high, Vector low, int count)
     Vector pick "_mm512_permutex2var_epi64"(Vector first_eight, Vector places, Vector last_eight)
-    Vector pick8 "_mm512_permutexvar_epi8"(Vector places, Vector)
     Vector pick8_where "_mm512_maskz_permutexvar_epi8"(uint64_t, Vector places, Vector)
+    Quarter first_quarter "_mm512_castsi512_si128"(Vector)
+    Vector widen8 "_mm512_cvtepu8_epi64"(Quarter)
     Vector widen32 "_mm512_cvtepu32_epi64"(Half)

@@ -6,10 +6,20 @@ from gspx.counting.carrying._matches cimport End, Reach, Span
 
 
 cdef enum:
-    SLACK = 16  # each `out` needs room for this many matches more than are kept
+    SLACK = 8  # each `out` needs room for this many matches more than are kept
+    FEW = 8
+
+
+# So few items are wanted that they are looked up in their bitmaps.
+cdef struct FewItems:
+    Py_ssize_t count
+    const uint8_t* bitmaps[FEW]
+    uint64_t bits[FEW]
 
 
 cdef class Loops:
+    cdef Py_ssize_t few  # up to this many items, `joining` is faster than reading the transactions
+
     # Without time limits, the first position in all the bitmaps, from `skip` after each end.
     cdef Py_ssize_t earliest(
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
@@ -20,9 +30,17 @@ cdef class Loops:
     cdef Py_ssize_t sift(
         self, const End* source, const uint64_t* rows, Py_ssize_t size, uint64_t bit, End* out
     ) noexcept nogil
+    # Without max_span, for each end: which of a few items share a transaction with the element, from there on.
+    cdef void joining(
+        self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count, const FewItems* few,
+        uint64_t* out,
+    ) noexcept nogil
     # The rest are as in `_matches.pxd` and `_lanes.pxd`.
     cdef Py_ssize_t reached_ends(
         self, const Reach* source, Py_ssize_t size, const uint8_t* bitmap, End* out
+    ) noexcept nogil
+    cdef Py_ssize_t holding_ends(
+        self, const End* source, Py_ssize_t size, const uint8_t* bitmap, End* out
     ) noexcept nogil
     cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil
     cdef Py_ssize_t widen_spans(

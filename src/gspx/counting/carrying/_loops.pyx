@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from gspx.counting._sequences cimport Sequences
 from gspx.counting.carrying cimport _lanes, _matches
-from gspx.counting.carrying._bits cimport Leap, leap_from
+from gspx.counting.carrying._bits cimport STRIDE, Leap, below, bits_from, bits_in_all, leap_from
 from gspx.counting.carrying._matches cimport End, Reach, Span
 
 import functools
@@ -23,6 +23,9 @@ cdef extern from *:
 
 cdef class Loops:
     """In portable 64-bit words."""
+
+    def __init__(self):
+        self.few = 4
 
     cdef Py_ssize_t earliest(
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
@@ -49,10 +52,30 @@ cdef class Loops:
             count += rows[i] & bit != 0
         return count
 
+    cdef void joining(
+        self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count, const FewItems* few,
+        uint64_t* out,
+    ) noexcept nogil:
+        cdef Py_ssize_t i, j, lo, hi
+        cdef uint64_t items, places
+        for i in range(size):
+            items, lo, hi = 0, source[i].last, source[i].deadline
+            while lo < hi:
+                places = bits_in_all(element, count, lo) & below(hi - lo)
+                for j in range(few.count):
+                    items |= few.bits[j] & -<uint64_t>(places & bits_from(few.bitmaps[j], lo) != 0)
+                lo += STRIDE
+            out[i] = items
+
     cdef Py_ssize_t reached_ends(
         self, const Reach* source, Py_ssize_t size, const uint8_t* bitmap, End* out
     ) noexcept nogil:
         return _matches.reached_ends(source, size, bitmap, out)
+
+    cdef Py_ssize_t holding_ends(
+        self, const End* source, Py_ssize_t size, const uint8_t* bitmap, End* out
+    ) noexcept nogil:
+        return _matches.holding_ends(source, size, bitmap, out)
 
     cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil:
         return _matches.open_spans(data, source, size, out)

@@ -231,7 +231,7 @@ cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogi
     if windowed:
         return self.loops.widen_spans(<Span*>source.data, source.size, bitmap, <Span*>out)
     if joins:
-        return loops.holding_ends(ends, source.size, bitmap, <End*>out)
+        return self.loops.holding_ends(ends, source.size, bitmap, <End*>out)
     if gapped:
         return self.loops.reached_ends(<Reach*>source.data, source.size, bitmap, <End*>out)
     if self.data.delayed or self.data.spanned:

@@ -5,9 +5,10 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_
 from libc.string cimport memset
 
 from gspx.counting.carrying._bits cimport (
-    STRIDE, below, bits_from, bits_in_all, first_in_all, lowest_bit, prefetch
+    STRIDE, below, bits_in_all, first_in_all, lowest_bit, prefetch
 )
 from gspx.counting.carrying._index cimport MAX_WORDS, Cover, ItemSets, bit_of
+from gspx.counting.carrying._loops cimport FewItems
 from gspx.counting.carrying._matches cimport End, Match, Range, Span, next_last, own_range
 from gspx.counting.carrying._projection cimport Matches, Projector
 from gspx.counting.carrying._weights cimport LANES, N_BINS, Weight, add, add_masked, clear, weigh_bits
@@ -18,14 +19,6 @@ import numpy as np
 
 cdef enum:
     BATCH = 64  # lists of rare items that are fetched at a time
-    FEW = 4
-
-
-# So few items are wanted that they are looked up in their bitmaps.
-cdef struct FewItems:
-    Py_ssize_t count
-    const uint8_t* bitmaps[FEW]
-    uint64_t bits[FEW]
 
 
 # The words of items that are wanted, with their tables and their rows of `unions`.
@@ -253,8 +246,11 @@ cdef inline int count_words(
     cdef bint is_one_each = self.sets.has_follow and not (by_element or self.data.gapped or weighs)
     if is_one_each:
         pass
-    elif by_element and words.count == 1 and list_few(self, words.numbers[0], &few):
-        rows = unite_few(self, <End*>matches, size, &few, words.unions[0])
+    elif by_element and words.count == 1 and not self.data.spanned and list_few(self, words.numbers[0], &few):
+        rows = size
+        self.projector.loops.joining(
+            <End*>matches, size, self.projector.element, self.projector.element_size, &few, words.unions[0]
+        )
     elif words.count == 1:  # as constants, so that the loops over the words are unrolled
         rows = unite(self, matches, size, joins, words, 1)
     elif words.count == 2:
@@ -372,7 +368,7 @@ cdef inline bint list_few(Tally self, Py_ssize_t word, FewItems* few) except -1 
     cdef uint64_t wanted = self.wanted[1][word]
     cdef Py_ssize_t rank
     few.count = 0
-    while wanted and few.count < FEW:
+    while wanted and few.count < self.projector.loops.few:
         rank = 64 * word + lowest_bit(bit_of(lowest_bit(wanted)))  # transposing twice gives the rank back
         few.bitmaps[few.count] = self.projector.shared_bitmap(self.sets.ranked[rank])
         if few.bitmaps[few.count] == NULL:
@@ -381,25 +377,6 @@ cdef inline bint list_few(Tally self, Py_ssize_t word, FewItems* few) except -1 
         few.count += 1
         wanted &= wanted - 1
     return wanted == 0
-
-
-cdef Py_ssize_t unite_few(Tally self, const End* ends, Py_ssize_t size, const FewItems* few, uint64_t* out) except -1 nogil:
-    """As `unite_elements`, with no branch on where the element is."""
-    cdef Py_ssize_t i, j, lo, hi, sequence, row = -1, previous = -1
-    cdef uint64_t items = 0, is_new, places
-    for i in range(size):
-        sequence = sequence_of(self, ends + i)
-        is_new, previous = sequence != previous, sequence
-        row += is_new
-        items &= is_new - 1
-        lo, hi = ends[i].last, min(ends[i].deadline, next_last(ends, size, i))
-        while lo < hi:
-            places = bits_in_all(self.projector.element, self.projector.element_size, lo) & below(hi - lo)
-            for j in range(few.count):
-                items |= few.bits[j] & -<uint64_t>(places & bits_from(few.bitmaps[j], lo) != 0)
-            lo += STRIDE
-        out[row] = items
-    return row + 1
 
 
 cdef inline Range range_of(

@@ -43,7 +43,7 @@ class Block:
         `rooms` are the bytes for item sets, bitmaps, carried matches, and each projector's spare frames.
         """
         data, (for_sets, for_bitmaps, for_store, self._spare_room) = self.data, rooms
-        short = 20 if for_pairs else 10 if data.spanned or data.windowed else 4 if data.gapped else 2
+        short = 20 if for_pairs else 10 if data.spanned or data.windowed else 2
         if data.n_items > _ITEMS_WITH_BITS and data.mean_range() < short:
             for_sets = 0  # short lists are walked faster than bit sets are made
         self._sets = self._sets or ItemSets(data, self.index, ranked, for_sets, self._check, self.any_range)
