@@ -21,8 +21,7 @@ cdef class VectorLoops(Loops):
     """A lane holds two fields of a match: `last` below `deadline`, or `first` below `limit`."""
 
     def __init__(self):
-        import os
-        self.few = int(os.environ.get("FEW", FEW))
+        self.few = FEW
 
     cdef Py_ssize_t earliest(
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out

@@ -93,8 +93,7 @@ cdef class Loops:
 
 @functools.cache
 def fastest():
-    import os
-    if not has_vectors() or os.environ.get('NOV'):
+    if not has_vectors():
         return Loops()
     from gspx.counting.carrying._avx512 import VectorLoops  # even its import may use those instructions
 

@@ -23,8 +23,7 @@ _LEAST_TO_MERGE = 2000  # events
 _WORTH_MERGING = 0.9  # the share of the events that is left
 _FEW_CANDIDATES = 50_000
 # What looking ahead costs, in candidates that could be listed instead.
-import os
-_PER_PARENT, _PER_MATCH, _PER_EVENT = eval(os.environ.get("LA", "12, 0.2, 0.05"))
+_PER_PARENT, _PER_MATCH, _PER_EVENT = 12, 0.2, 0.05
 
 
 class BlockCounter(CompiledCounter):
