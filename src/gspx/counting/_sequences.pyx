@@ -48,10 +48,11 @@ def item_supports(db, part, check, bint by_transaction):
 
 @cython.final
 cdef class Sequences:
-    """The sequences `rows` of a Database. `codes` maps its items to 0 .. n_items - 1, or to -1 to drop them."""
+    """These `rows` of a Database. `codes` maps its items to 0 .. n_items - 1, or to -1 to drop them."""
 
     def __init__(
-        self, db, const int64_t[::1] rows, weights, const int32_t[::1] codes, Py_ssize_t n_items, limits, check,
+        self, db, const int64_t[::1] rows, weights, const int32_t[::1] codes, Py_ssize_t n_items, limits,
+        check,
         bint keeps_origin,
     ):
         cdef Poller poller = Poller(check)

@@ -68,8 +68,8 @@ cdef class Variants:
                 state = 0
                 for c in range(columns_of(self, data, sequence, columns)):
                     for i in range(columns[c].size):
-                        state = (state ^ state >> 32) * ODD_MULTIPLIER + columns[c].values[i] - columns[c].base + 1
-                self.hashes[self.starts[part] + sequence] = (state ^ state >> 32) * ODD_MULTIPLIER
+                        state = mixed(state) + columns[c].values[i] - columns[c].base + 1
+                self.hashes[self.starts[part] + sequence] = mixed(state)
                 poll(poller, 2 * columns[0].size + 1)
 
     def weights(self):
@@ -98,11 +98,17 @@ cdef class Variants:
         return found, n_events
 
 
+cdef inline uint64_t mixed(uint64_t state) noexcept nogil:
+    return (state ^ state >> 32) * ODD_MULTIPLIER
+
+
 cdef inline Py_ssize_t events_in(Sequences data, Py_ssize_t sequence) except -1 nogil:
     return data.offsets[data.starts[sequence + 1]] - data.offsets[data.starts[sequence]]
 
 
-cdef inline Py_ssize_t columns_of(Variants self, Sequences data, Py_ssize_t sequence, Column* out) except -1 nogil:
+cdef inline Py_ssize_t columns_of(
+    Variants self, Sequences data, Py_ssize_t sequence, Column* out
+) except -1 nogil:
     cdef Py_ssize_t lo = data.starts[sequence], size = data.starts[sequence + 1] - lo, count = 1
     out[0] = Column(&data.items[data.offsets[lo]], events_in(data, sequence), 0)
     if not size:

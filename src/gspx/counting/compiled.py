@@ -72,7 +72,7 @@ class CompiledCounter(LocalCounter):
         if weights is None:
             n_events, n_transactions = len(db.items), len(db.transaction_offsets) - 1
             if budget.memory.room(size := self._data_size(n_events, n_transactions, keeps_origin), 1) < size:
-                n_events = sum(np.count_nonzero(codes.take(db.items[b]) >= 0) for b in blocks(0, n_events))
+                n_events = sum(int((codes.take(db.items[b]) >= 0).sum()) for b in blocks(0, n_events))
             budget.memory.hold(DATA, self._data_size(n_events, min(n_events, n_transactions), keeps_origin))
 
         def copy(worker: int, rows: Int64s) -> Sequences:

@@ -76,7 +76,9 @@ class Counter(ABC):
         """Whether `frequent_extensions` is faster for a level than listing its candidates."""
         return False
 
-    def frequent_extensions(self, worker: int, trie: Trie, parents: Int64s, threshold: int) -> Iterator[Int32s]:
+    def frequent_extensions(
+        self, worker: int, trie: Trie, parents: Int64s, threshold: int
+    ) -> Iterator[Int32s]:
         """Rows of (parent, step, support), in the order of the parents. Only if it `looks_ahead`."""
         raise NotImplementedError
 
@@ -111,7 +113,7 @@ class Counter(ABC):
         memory, n_jobs = self.budget.memory, self.budget.n_jobs
         memory.release(BATCHES)
         memory.hold(BATCHES, room := memory.room(self.batch_bytes * n_jobs, 1 / 4))
-        # glibc returns each batch's arrays to the system, to fault them in again, until a larger one is freed.
+        # Until a larger array is freed, glibc returns each batch's to the system, to fault them in again.
         np.empty(min(room, 30 * MB), np.uint8)
         return max(room // n_jobs // (_BYTES_PER_CELL * (n_subsequences // 2 + 1)), 256)
 

@@ -5,10 +5,11 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from gspx.counting._sequences cimport Sequences
 from gspx.counting.carrying cimport _intrinsics as v
+from gspx.counting.carrying cimport _matches
 from gspx.counting.carrying._bits cimport STRIDE, Leap
 from gspx.counting.carrying._intrinsics cimport Vector
 from gspx.counting.carrying._loops cimport FEW, FewItems, Loops
-from gspx.counting.carrying._matches cimport End, Opening, Reach, Span, opening_of, widen_spans
+from gspx.counting.carrying._matches cimport End, Opening, Reach, Span, opening_of
 
 cdef enum:
     CHUNK = 256
@@ -24,7 +25,8 @@ cdef class VectorLoops(Loops):
         self.few = FEW
 
     cdef Py_ssize_t earliest(
-        self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
+        self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip,
+        End* out
     ) noexcept nogil:
         cdef End* kept = out
         cdef Vector ends, deadlines, found, bits, skips
@@ -47,7 +49,9 @@ cdef class VectorLoops(Loops):
             kept = store_ends(kept, holds, paired(found, deadlines))
         return kept - out
 
-    cdef Py_ssize_t leap(self, const End* source, Py_ssize_t size, const Leap* leaps, End* out) noexcept nogil:
+    cdef Py_ssize_t leap(
+        self, const End* source, Py_ssize_t size, const Leap* leaps, End* out
+    ) noexcept nogil:
         cdef End* kept = out
         cdef Vector ends, entries, bits, found
         cdef uint8_t used, holds
@@ -76,11 +80,13 @@ cdef class VectorLoops(Loops):
         return kept - out
 
     cdef void joining(
-        self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count, const FewItems* few,
+        self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count,
+        const FewItems* few,
         uint64_t* out,
     ) noexcept nogil:
         cdef Vector ends, starts, places, items, wanted = v.zeros()
         cdef const int32_t* fields
+        cdef const uint8_t* bitmap
         cdef uint8_t searching, holds
         cdef Py_ssize_t i, j
         for j in range(few.count):
@@ -93,7 +99,8 @@ cdef class VectorLoops(Loops):
                 places = bits_at(element, count, fields, 2, starts, searching)
                 places = v.only_second(v.shift_each_left(v.each(-1), v.subtract(upper(ends), starts)), places)
                 for j in range(few.count):
-                    holds = v.any_in_both(places, bits_at(<const uint8_t**>&few.bitmaps[j], 1, fields, 2, starts, searching))
+                    bitmap = few.bitmaps[j]
+                    holds = v.any_in_both(places, bits_at(&bitmap, 1, fields, 2, starts, searching))
                     items = v.either_where(items, holds, items, v.each(few.bits[j]))
                 starts, fields = v.add(starts, v.each(STRIDE)), NULL
                 searching = v.less_where(searching, starts, upper(ends)) & ~v.equal_where(0xFF, items, wanted)
@@ -135,17 +142,20 @@ cdef class VectorLoops(Loops):
             kept = store_ends(kept, holds, ends)
         return kept - out
 
-    cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil:
+    cdef Py_ssize_t open_spans(
+        self, Sequences data, const Span* source, Py_ssize_t size, Span* out
+    ) except -1 nogil:
         cdef Span* kept = out
         cdef Vector firsts, limits
         cdef Opening opening
+        cdef const int32_t* window_ends = &data.window_end[0]
         cdef Py_ssize_t i, count
         for i in range(size):
             opening = opening_of(data, source, size, i)
             while True:
                 count = min(max(opening.stop - opening.first, 0), 8)
                 firsts = v.add(v.each(opening.first), v.falling(7, 6, 5, 4, 3, 2, 1, 0))
-                limits = v.widen32(v.load_half_where32(first_lanes(count), &data.window_end[0] + opening.first))
+                limits = v.widen32(v.load_half_where32(first_lanes(count), window_ends + opening.first))
                 limits = v.least(limits, v.each(opening.reach))
                 store_spans(kept, paired(firsts, v.each(source[i].deadline)), paired(firsts, limits))
                 kept += count
@@ -167,7 +177,7 @@ cdef class VectorLoops(Loops):
             found = v.add(lower(windows), skips)
             holds = v.less_where(used, found, upper(windows))
             if v.equal_where(holds, skips, v.each(STRIDE)):  # a wide window, and a rare item
-                return kept - out + widen_spans(source + i, size - i, bitmap, kept)
+                return kept - out + _matches.widen_spans(source + i, size - i, bitmap, kept)
             store_spans(kept, v.compress(holds, v.greatest32(ends, found)), v.compress(holds, windows))
             kept += v.count_bits(holds)
         return kept - out
@@ -175,7 +185,7 @@ cdef class VectorLoops(Loops):
     cdef void count_bits(
         self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts
     ) noexcept nogil:
-        """A row is a mask that adds one to each of 64 bytes. Two sums take turns, as each waits for itself."""
+        """A row is a mask that adds one to each of 64 bytes. Two sums take turns, to hide latency."""
         cdef Py_ssize_t row, stop, quarter, start
         cdef Vector even, odd, sums, places, one = v.each8(1)
         for start in range(0, size, 254):
@@ -220,17 +230,16 @@ cdef inline Vector words_at(
 ) noexcept nogil:
     """For each position, the word at entry `position >> shift` of a table with entries of `size` bytes.
 
-    If the positions also lie in memory, as `fields`, eight plain loads are faster than the gather instruction.
+    If the positions also lie in memory, as `fields`, eight plain loads are faster than a gather.
     """
     cdef Vector words = v.zeros()
-    cdef Py_ssize_t lane
+    cdef Py_ssize_t lane, entry
     if fields == NULL or lanes != 0xFF:
         positions = v.shift_left(v.shift_right(positions, shift), 3 if size == 8 else 0)
         return v.gather_where(words, lanes, positions, table, 1)
     for lane in range(8):
-        words = v.spread_where(
-            words, 1 << lane, v.load_word(<const char*>table + <size_t>(<uint32_t>fields[lane * spacing] >> shift) * size)
-        )
+        entry = <uint32_t>fields[lane * spacing] >> shift
+        words = v.spread_where(words, 1 << lane, v.load_word(<const char*>table + entry * size))
     return words
 
 
@@ -273,7 +282,9 @@ cdef inline End* store_bits(End* out, const End* start, uint64_t bits) noexcept 
         places = v.shift_lanes(places, places, 1)
 
 
-cdef inline uint8_t load_pairs(const void* source, Py_ssize_t count, Vector* firsts, Vector* seconds) noexcept nogil:
+cdef inline uint8_t load_pairs(
+    const void* source, Py_ssize_t count, Vector* firsts, Vector* seconds
+) noexcept nogil:
     """Up to eight structs of two lanes. Gives the lanes that are used."""
     cdef unsigned used = v.lowest_of(0xFFFF, 2 * min(count, 8))
     cdef Vector low = v.load_where(used, source), high = v.load_where(used >> 8, <const char*>source + 64)

@@ -37,7 +37,7 @@ cdef class ItemIndex:
                     poll(poller, 4096 * (data.n_events // data.n_positions))
 
     def allow_bitmaps(self, ranked, Py_ssize_t room):
-        """Set aside bitmaps for as many of the first items as fit in `room` bytes, and leaps. Gives their size."""
+        """Set aside bitmaps and leaps for as many of the first items as fit in `room`. Gives their size."""
         n_leaps = self.bitmap_size // 4
         n_rows = min(len(ranked), room // 2 // (8 * n_leaps)) * self.wants_leaps
         self.leap_rows, self.n_leap_rows = np.empty((n_rows, n_leaps), np.uint64), 0

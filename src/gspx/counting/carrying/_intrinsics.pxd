@@ -22,7 +22,7 @@ cdef extern from "<immintrin.h>" nogil:
     Half load_half_where32 "_mm256_maskz_loadu_epi32"(uint8_t, const void*)
     Quarter load_word "_mm_loadu_si64"(const void*)
     Vector spread_where "_mm512_mask_broadcastq_epi64"(Vector rest, uint8_t, Quarter)
-    Vector gather_where "_mm512_mask_i64gather_epi64"(Vector rest, uint8_t, Vector offsets, const void*, int scale)
+    Vector gather_where "_mm512_mask_i64gather_epi64"(Vector rest, uint8_t, Vector offsets, const void*, int)
     void store "_mm512_storeu_si512"(void*, Vector)
     void store_where "_mm512_mask_storeu_epi64"(void*, uint8_t, Vector)
 

@@ -22,7 +22,8 @@ cdef class Loops:
 
     # Without time limits, the first position in all the bitmaps, from `skip` after each end.
     cdef Py_ssize_t earliest(
-        self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
+        self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip,
+        End* out
     ) noexcept nogil
     # The same for the next position of one item.
     cdef Py_ssize_t leap(self, const End* source, Py_ssize_t size, const Leap* leaps, End* out) noexcept nogil
@@ -30,9 +31,10 @@ cdef class Loops:
     cdef Py_ssize_t sift(
         self, const End* source, const uint64_t* rows, Py_ssize_t size, uint64_t bit, End* out
     ) noexcept nogil
-    # Without max_span, for each end: which of a few items share a transaction with the element, from there on.
+    # Without max_span: which of a few items share a transaction with the element, from each end on.
     cdef void joining(
-        self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count, const FewItems* few,
+        self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count,
+        const FewItems* few,
         uint64_t* out,
     ) noexcept nogil
     # The rest are as in `_matches.pxd` and `_lanes.pxd`.
@@ -42,7 +44,9 @@ cdef class Loops:
     cdef Py_ssize_t holding_ends(
         self, const End* source, Py_ssize_t size, const uint8_t* bitmap, End* out
     ) noexcept nogil
-    cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil
+    cdef Py_ssize_t open_spans(
+        self, Sequences data, const Span* source, Py_ssize_t size, Span* out
+    ) except -1 nogil
     cdef Py_ssize_t widen_spans(
         self, const Span* source, Py_ssize_t size, const uint8_t* bitmap, Span* out
     ) noexcept nogil

@@ -28,13 +28,16 @@ cdef class Loops:
         self.few = 4
 
     cdef Py_ssize_t earliest(
-        self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
+        self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip,
+        End* out
     ) noexcept nogil:
         if count == 1 and skip:  # as constants: this is the hottest loop of most searches
             return _matches.earliest(source, size, bitmaps, 1, True, out)
         return _matches.earliest(source, size, bitmaps, count, skip, out)
 
-    cdef Py_ssize_t leap(self, const End* source, Py_ssize_t size, const Leap* leaps, End* out) noexcept nogil:
+    cdef Py_ssize_t leap(
+        self, const End* source, Py_ssize_t size, const Leap* leaps, End* out
+    ) noexcept nogil:
         cdef Py_ssize_t i, found, deadline
         cdef End* kept = out
         for i in range(size):
@@ -53,7 +56,8 @@ cdef class Loops:
         return count
 
     cdef void joining(
-        self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count, const FewItems* few,
+        self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count,
+        const FewItems* few,
         uint64_t* out,
     ) noexcept nogil:
         cdef Py_ssize_t i, j, lo, hi
@@ -77,7 +81,9 @@ cdef class Loops:
     ) noexcept nogil:
         return _matches.holding_ends(source, size, bitmap, out)
 
-    cdef Py_ssize_t open_spans(self, Sequences data, const Span* source, Py_ssize_t size, Span* out) except -1 nogil:
+    cdef Py_ssize_t open_spans(
+        self, Sequences data, const Span* source, Py_ssize_t size, Span* out
+    ) except -1 nogil:
         return _matches.open_spans(data, source, size, out)
 
     cdef Py_ssize_t widen_spans(

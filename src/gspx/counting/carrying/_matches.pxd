@@ -115,7 +115,7 @@ cdef inline Py_ssize_t earliest_in_range(
 cdef inline Py_ssize_t open_reaches(
     Sequences data, const End* source, Py_ssize_t size, Reach* out
 ) except -1 nogil:
-    """The ranges that follow the ends. Those with one deadline that start in the same 32 positions share a word."""
+    """The ranges after the ends. Those with one deadline that start in the same 32 places share a word."""
     cdef Py_ssize_t i, lo, stop, count = 0
     cdef uint64_t place, is_new, previous = -1, bits = 0
     cdef Range within
@@ -183,7 +183,9 @@ cdef inline Py_ssize_t first_spans(
     return count
 
 
-cdef inline Opening opening_of(Sequences data, const Span* source, Py_ssize_t size, Py_ssize_t i) noexcept nogil:
+cdef inline Opening opening_of(
+    Sequences data, const Span* source, Py_ssize_t size, Py_ssize_t i
+) noexcept nogil:
     cdef Py_ssize_t reach = min(source[i].deadline, data.reach[source[i].first])
     cdef Py_ssize_t stop = min(reach, after(data, source[i + 1].last)) if i + 1 < size else reach
     return Opening(after(data, source[i].last), stop, reach)

@@ -7,7 +7,12 @@ class Projector:
     data: Sequences
     nbytes: int
     def __init__(
-        self, data: Sequences, index: ItemIndex, sets: ItemSets | None, room: int | None, check: Callable[[], None]
+        self,
+        data: Sequences,
+        index: ItemIndex,
+        sets: ItemSets | None,
+        room: int | None,
+        check: Callable[[], None],
     ) -> None: ...
 
 def least_room(data: Sequences, index: ItemIndex) -> int: ...

@@ -1,12 +1,10 @@
 """From the matches of a pattern to the supports of all its one-item extensions at once."""
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from gspx.counting.carrying._bits cimport (
-    STRIDE, below, bits_in_all, first_in_all, lowest_bit, prefetch
-)
+from gspx.counting.carrying._bits cimport STRIDE, below, bits_in_all, first_in_all, lowest_bit, prefetch
 from gspx.counting.carrying._index cimport MAX_WORDS, Cover, ItemSets, bit_of
 from gspx.counting.carrying._loops cimport FewItems
 from gspx.counting.carrying._matches cimport End, Match, Range, Span, next_last, own_range
@@ -289,7 +287,9 @@ cdef inline Py_ssize_t unite(
     return unite_ranges(self, matches, size, False, words[0], count)
 
 
-cdef inline Py_ssize_t unite_rows(const End* ends, Py_ssize_t size, Words words, Py_ssize_t count) noexcept nogil:
+cdef inline Py_ssize_t unite_rows(
+    const End* ends, Py_ssize_t size, Words words, Py_ssize_t count
+) noexcept nogil:
     cdef Py_ssize_t i, j, row = -1, previous = -1
     cdef uint64_t is_new
     cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]

@@ -8,7 +8,7 @@ from gspx.counting.carrying._store cimport Store
 @cython.final
 cdef class Twins:
     cdef const int32_t[::1] prefixes, steps, supports  # of the trie
-    cdef Py_ssize_t size, start, shorter_start         # of this level, and its first node and the one before's
+    cdef Py_ssize_t size, start, shorter_start         # the level's size; where it and the one before start
     cdef const int32_t[:, :] subs                      # as `Level.subs`
     cdef const int64_t[::1] children                   # pattern of the level before -> its first in this one
     # For each pattern of the level, and of the one before: 1 + the row of `subs` that is its twin, or 0.

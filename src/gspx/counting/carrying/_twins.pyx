@@ -1,7 +1,7 @@
 """Patterns that need no counting.
 
-A pattern's twin is a subsequence with the same last element and the very same matches, as (b) is for (a)(b) if
-every b follows an a. Any step takes both to the same matches again. So the supports of the pattern's
+A pattern's twin is a subsequence with the same last element and the very same matches, as (b) is for (a)(b)
+if every b follows an a. Any step takes both to the same matches again. So the supports of the pattern's
 extensions are those of its twin's, which are a level shorter and known, and each extension has a twin too.
 """
 
@@ -35,7 +35,9 @@ cdef class Twins:
         self.rows[node - self.start] = self.shorter_rows[self.prefixes[node] - self.shorter_start]
         return self.rows[node - self.start] != 0
 
-    cdef bint find(self, Py_ssize_t node, Matches matches, Py_ssize_t match_size, Store store) except -1 nogil:
+    cdef bint find(
+        self, Py_ssize_t node, Matches matches, Py_ssize_t match_size, Store store
+    ) except -1 nogil:
         """Among the subsequences whose matches were carried."""
         cdef Py_ssize_t row, sub, n_before = self.size - 1, opener = node
         cdef Matches theirs
@@ -51,10 +53,13 @@ cdef class Twins:
                     return True
         return False
 
-    cdef int copy(self, Py_ssize_t node, const int32_t* steps, Py_ssize_t count, int32_t* out) except -1 nogil:
+    cdef int copy(
+        self, Py_ssize_t node, const int32_t* steps, Py_ssize_t count, int32_t* out
+    ) except -1 nogil:
         """The supports of these rising steps. Pruning has made sure that each extends the twin."""
         cdef Py_ssize_t i, twin = self.subs[self.rows[node - self.start] - 1, node - self.start]
-        cdef Py_ssize_t child = self.start + self.children[twin], last = self.start + self.children[twin + 1] - 1
+        cdef Py_ssize_t child = self.start + self.children[twin]
+        cdef Py_ssize_t last = self.start + self.children[twin + 1] - 1
         for i in range(count):
             while child < last and self.steps[child] < steps[i]:
                 child += 1

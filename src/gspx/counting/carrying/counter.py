@@ -77,7 +77,8 @@ class BlockCounter(CompiledCounter):
             # A guess at what will be frequent. It only decides which matches are carried.
             threshold = threshold * 3 // (4 * len(self._blocks))
         counts = (
-            block.extender(worker).count(trie, *candidates, max(threshold, 1), self._twins) for block in self._blocks
+            block.extender(worker).count(trie, *candidates, max(threshold, 1), self._twins)
+            for block in self._blocks
         )
         return functools.reduce(operator.iadd, counts)
 
@@ -103,7 +104,9 @@ class BlockCounter(CompiledCounter):
         per_match = _PER_MATCH + _PER_EVENT * data.mean_range() * (data.n_items > 256)
         return bool(spare > per_match * self._distinct * supports.sum(where=has_any, dtype=np.int64))
 
-    def frequent_extensions(self, worker: int, trie: Trie, parents: Int64s, threshold: int) -> Iterator[Int32s]:
+    def frequent_extensions(
+        self, worker: int, trie: Trie, parents: Int64s, threshold: int
+    ) -> Iterator[Int32s]:
         extender = self._blocks[0].extender(worker)
         while len(parents):
             rows, n_done = extender.frequent_extensions(trie, parents, threshold, self._most_rows)
@@ -188,17 +191,20 @@ class CarryingCounter(BlockCounter):
         n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)
         if n_events < _LEAST_TO_MERGE or budget.memory.room(size := 40 * len(self.db), 1) < size:
             return copies
-        variants = Variants(copies, budget.check)
-        budget.map(lambda _, part: variants.hash_part(part), range(len(copies)))
-        weights, n_left = variants.weights()
+        weights, n_left = self._weights(copies)
         if not 0 < n_left < _WORTH_MERGING * n_events:
             return copies
-        del variants, copies
+        del copies
         self._distinct = n_left / n_events
         heavy = (weights > 1).nonzero()[0]
         rows = np.concatenate([heavy[ranked(weights[heavy])], (weights == 1).nonzero()[0]])
         count = min(self._n_blocks(n_left, n_positions * n_left // n_events), len(rows))
         return self.copy_data([rows[block::count].copy() for block in range(count)], weights)
+
+    def _weights(self, copies: list[Sequences]) -> tuple[Int32s, int]:
+        variants = Variants(copies, self.budget.check)
+        self.budget.map(lambda _, part: variants.hash_part(part), range(len(copies)))
+        return variants.weights()
 
     def supports(self, trie: Trie, nodes: Int64s) -> Int32s:
         return self._locate(trie, nodes, lists=False)[0]

@@ -92,7 +92,9 @@ class LevelLoop:
         if counter.looks_ahead(join.fan, level.support):
             results = self._in_batches(look_ahead, lambda: counter.extension_batches(trie, len(level.subs)))
         else:
-            results = self._in_batches(extend, lambda: counter.batches(join.fan, level.support, len(level.subs)))
+            results = self._in_batches(
+                extend, lambda: counter.batches(join.fan, level.support, len(level.subs))
+            )
         parts, counted = zip(*results, strict=True) if results else ([level.empty()], [0])
         return self.selection.contenders(Level.joined(parts)), join.n_merged, join.n_merged - sum(counted)
 
