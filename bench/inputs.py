@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 import gspx
-from bench import quest
+from bench import generated, quest
 from bench.peers import Found, Problem
 from bench.workloads import Workload
 from gspx.options.constraints import Constraints
@@ -30,15 +30,31 @@ def generate(folder: Path) -> list[Workload]:
             {"min_support": 20, "max_gap": 3},
         ),
     ]
-    workloads = []
-    for name, group, shape, options in shapes:
-        path = folder / f"{name}.spmf.gz"
-        with gzip.open(path, "wt") as file:
-            for sequence in quest.sequences(**shape):
-                baskets = (t if isinstance(t, list) else [t] for t in sequence)
-                print(*(token for items in baskets for token in (*items, -1)), -2, file=file)
-        workloads.append(Workload(name, group, path, {}, options))
-    return workloads
+    return [
+        _saved(folder, name, group, quest.sequences(**shape), options)
+        for name, group, shape, options in shapes
+    ]
+
+
+def like_logs(folder: Path) -> list[Workload]:
+    """Workloads in shapes that the public data sets lack, written to `folder`."""
+    shapes = [
+        ("few-items", generated.walks(20_000, 16, 19, 6), 400),
+        ("trips", generated.walks(200_000, 4, 40, 12), 20),
+        ("traces", generated.traces(750, 400, 120), 330),
+        ("hub", generated.visits(200_000, 20_000), 3),
+        ("equal", generated.walks(1000, 20, 25, 3) * 50, 2500),
+    ]
+    return [_saved(folder, name, "generated", lists, {"min_support": n}) for name, lists, n in shapes]
+
+
+def _saved(folder: Path, name: str, group: str, lists: list[list[Any]], options: dict[str, Any]) -> Workload:
+    path = folder / f"{name}.spmf"
+    with path.open("w") as file:
+        for sequence in lists:
+            baskets = (t if isinstance(t, list) else [t] for t in sequence)
+            print(*(token for items in baskets for token in (*items, -1)), -2, file=file)
+    return Workload(name, group, path, {}, options)
 
 
 def as_lists(db: gspx.Database) -> list[list[Any]]:

@@ -1,4 +1,4 @@
-"""How time and memory grow, what a memory limit costs, and how soon Ctrl-C is obeyed."""
+"""What a memory limit costs, and how soon Ctrl-C is obeyed."""
 
 import argparse
 import contextlib
@@ -17,34 +17,26 @@ import numpy as np
 
 import gspx
 from bench import inputs, workloads
-from bench.shapes import uniform
+from bench.generated import uniform
 from bench.timing import duration, in_child, median_time, peak_memory, print_table, ratio, timed
 from bench.workloads import Workload
 
 EXPLOSIVE = [list(range(40))] * 2
 
 
-def cost(workload: Workload, copies: int, extra: dict[str, Any]) -> tuple[float, int]:
-    db = workload.read()
-    db = db.take(np.tile(np.arange(len(db)), copies))
-    options = workload.options | extra | {"min_support": copies * workload.options["min_support"]}
+def cost(workload: Workload, extra: dict[str, Any]) -> tuple[float, int]:
+    db, options = workload.read(), workload.options | extra
     gspx.mine([[1, 2]], 1)
     memory = peak_memory(lambda: gspx.mine(db, **options))
-    if workload.expected and copies == 1:
+    if workload.expected:
         assert workloads.digest(gspx.mine(db, **options).to_dict()) == workload.expected["sha256"]
     return median_time(lambda: gspx.mine(db, **options)), memory
 
 
-def growth(workload: Workload) -> list[str]:
-    (seconds, memory), (more_seconds, more_memory) = (in_child(cost, workload, n, {}) for n in (1, 10))
-    tight_seconds, tight_memory = in_child(cost, workload, 1, {"memory_limit": "64MB"})
-    return [
-        workload.name,
-        ratio(more_seconds / seconds),
-        ratio(more_memory / memory),
-        ratio(tight_seconds / seconds),
-        f"{tight_memory / 1e6:.0f} MB",
-    ]
+def under_limit(workload: Workload) -> list[str]:
+    seconds, _ = in_child(cost, workload, {})
+    tight_seconds, tight_memory = in_child(cost, workload, {"memory_limit": "64MB"})
+    return [workload.name, ratio(tight_seconds / seconds), f"{tight_memory / 1e6:.0f} MB"]
 
 
 def refusal() -> float:
@@ -109,7 +101,7 @@ def interrupts(folder: Path) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder with workloads.json (default: Quest-style data)")
-    parser.add_argument("--only", choices=["growth", "interrupts"])
+    parser.add_argument("--only", choices=["limit", "interrupts"])
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if args.only != "interrupts":
@@ -119,12 +111,12 @@ def main() -> None:
                 if args.data
                 else inputs.generate(Path(folder))
             )
-            header = ["Workload", "Ten copies: time", "memory", 'With `memory_limit="64MB"`: time', "peak"]
-            print_table(header, map(growth, chosen))
+            header = ["Workload", 'With `memory_limit="64MB"`: time', "peak"]
+            print_table(header, map(under_limit, chosen))
             print(
                 f"\n2^40 patterns are refused after {duration(in_child(refusal))} in 4 GB of address space."
             )
-        if args.only != "growth":
+        if args.only != "limit":
             print_table(["Ctrl-C during", "Longest wait"], interrupts(Path(folder)))
 
 

@@ -18,7 +18,6 @@ def ours(workload: Workload) -> dict[str, float]:
     encode, options = inputs.encoder(workload), workload.options
     return {
         "seconds": median_time(lambda: gspx.mine(encode(), **options)),
-        "one_thread": median_time(lambda: gspx.mine(encode(), n_jobs=1, **options)),
         "with_dict": median_time(lambda: gspx.mine(encode(), **options).to_dict()),
     }
 
@@ -61,7 +60,6 @@ def cells(row: dict[str, Any]) -> list[str]:
             if theirs
             else [""] * 3
         ),
-        ratio(row["one_thread"] / row["seconds"]),
         f"{row['bytes'] / 1e6:.0f} MB",
     ]
 
@@ -77,7 +75,8 @@ def main() -> None:
     rows = []
 
     def measured(folder: Path) -> Iterator[list[str]]:
-        for workload in workloads.load(args.data.resolve()) if args.data else inputs.generate(folder):
+        given = workloads.load(args.data.resolve()) if args.data else inputs.generate(folder)
+        for workload in given + inputs.like_logs(folder):
             if not args.only or workload.name in args.only:
                 rows.append(measure(workload, args.limit, args.runs))
                 yield cells(rows[-1])
@@ -90,13 +89,14 @@ def main() -> None:
         "Its time",
         "Ratio",
         "With `to_dict()`",
-        "Threads",
         "Memory",
     ]
     with tempfile.TemporaryDirectory() as folder:
         print_table(header, measured(Path(folder)))
     print()
-    for name, chosen in (("plain", [row for row in rows if row["group"] == "plain"]), ("all", rows)):
+    plain = [row for row in rows if row["group"] == "plain"]
+    given = [row for row in rows if row["group"] != "generated"]
+    for name, chosen in (("plain", plain), ("not generated", given), ("all", rows)):
         if ratios := [row["peer_seconds"] / row["seconds"] for row in chosen if row["peer"]]:
             print(f"Geometric mean, {name} ({len(ratios)}): {ratio(statistics.geometric_mean(ratios))}")
     outcomes = ([row["name"], "; ".join(f"{k}: {v}" for k, v in row["outcomes"].items())] for row in rows)

@@ -4,22 +4,10 @@ import argparse
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 import gspx
 from bench import inputs, peers, quest
+from bench.generated import uniform, zipf
 from bench.timing import duration, median_time, print_table, ratio
-
-
-def uniform(n_sequences: int, length: int, n_items: int, seed: int = 0) -> list[list[int]]:
-    return np.random.default_rng(seed).integers(1, n_items + 1, (n_sequences, length)).tolist()
-
-
-def zipf(n_sequences: int, length: int, n_items: int) -> list[list[int]]:
-    weights = np.arange(1, n_items + 1) ** -0.8
-    return (
-        np.random.default_rng(0).choice(n_items, (n_sequences, length), p=weights / weights.sum()) + 1
-    ).tolist()
 
 
 def baskets() -> list[list[Any]]:

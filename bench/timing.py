@@ -23,12 +23,18 @@ def timed(function: Callable[[], Any]) -> tuple[float, Any]:
 
 def median_time(function: Callable[[], Any], runs: int = 9, seconds: float = 3) -> float:
     """The median of up to `runs` calls after a first one; of three at least, once `seconds` have passed."""
-    function()
+    return in_turn([function], runs, seconds)[0]
+
+
+def in_turn(functions: Sequence[Callable[[], Any]], runs: int = 15, seconds: float = 3) -> list[float]:
+    """The median time of each. They are called in turn, so that the machine's moods fall on all alike."""
+    for function in functions:
+        function()
     gc.collect()
-    times: list[float] = []
-    while len(times) < 3 or (len(times) < runs and sum(times) < seconds):
-        times.append(timed(function)[0])
-    return statistics.median(times)
+    rounds: list[list[float]] = []
+    while len(rounds) < 3 or (len(rounds) < runs and sum(map(sum, rounds)) < seconds):
+        rounds.append([timed(function)[0] for function in functions])
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def peak_memory(function: Callable[[], Any]) -> int:
