@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 import gspx
+from gspx.counting.carrying import _loops
 from gspx.options.memory import Memory
 
+COUNTER = "gspx.counting.carrying.counter"
 LIMITS = {"min_gap": 1, "max_gap": 9, "window": 2, "max_span": 20}
 COMBINATIONS = [dict(c) for n in range(5) for c in itertools.combinations(LIMITS.items(), n)]
 COMBINATIONS += [{"max_gap": 150}, {"max_span": 150}, {"window": 130, "max_gap": 200}]
@@ -48,9 +50,14 @@ def test_the_counters_agree(shape, limits, monkeypatch):
     sample = found[:: len(found) // 2]
     assert gspx.count(db, sample, backend="python").tolist() == sample.supports.tolist()
 
-    with monkeypatch.context() as patch:
-        patch.setattr("gspx.counting.carrying.counter._BLOCK_POSITIONS", len(db.items) // 12)
-        assert same(found, gspx.mine(db, **options))
+    for name, value in (
+        (f"{COUNTER}._BLOCK_POSITIONS", len(db.items) // 12),
+        (f"{COUNTER}.BlockCounter.looks_ahead", lambda self, *_: len(self._blocks) == 1),
+        ("gspx.counting.carrying._loops.fastest", _loops.Loops),  # the portable ones
+    ):
+        with monkeypatch.context() as patch:
+            patch.setattr(name, value)
+            assert same(found, gspx.mine(db, **options)), name
 
     # With little room, or none, for bitmaps, item sets, carried matches and lookup tables.
     for room in (0, 16 * len(db.items)):
@@ -58,6 +65,43 @@ def test_the_counters_agree(shape, limits, monkeypatch):
             Memory, "room", lambda self, wanted, share, room=room: int(min(wanted, room * 4 * share))
         )
         assert same(found, gspx.mine(db, n_jobs=1, **options))
+
+
+@pytest.mark.parametrize("limits", [{}, *({name: LIMITS[name]} for name in LIMITS), LIMITS], ids=str)
+@pytest.mark.parametrize("shape", ["long", "many items", "many items in baskets", "hubs"])
+def test_equal_sequences_count_as_often_as_they_occur(shape, limits, monkeypatch):
+    db, rng = database(shape), np.random.default_rng(0)
+    db = db.take(rng.permutation(np.arange(len(db)).repeat(rng.geometric(0.3, len(db)))))
+    options = {"top_k": 1500, "min_support": 4, "max_items": 3, **limits}
+    expected = gspx.mine(db, backend="hashtree", **options)
+    assert same(expected, gspx.mine(db, **options))
+    monkeypatch.setattr(f"{COUNTER}._BLOCK_POSITIONS", len(db.items) // 40)
+    assert same(expected, gspx.mine(db, n_jobs=3, **options))
+
+
+@pytest.mark.parametrize("limit", ["min_gap", "max_gap", "window", "max_span"])
+def test_sequences_that_differ_only_in_their_times_stay_apart(limit):
+    db = gspx.Database.from_sequences([["a", "b"]] * 3000, [[0, 1], [0, 1], [0, 9]] * 1000)
+    found = gspx.mine(db, 1, **{limit: 5}).to_dict()
+    pattern = (("a", "b"),) if limit == "window" else (("a",), ("b",))
+    assert found[pattern] == (1000 if limit == "min_gap" else 2000)
+
+
+def test_sequences_that_differ_only_in_their_baskets_stay_apart():
+    found = gspx.mine([[["a", "b"], "c"], ["a", ["b", "c"]], ["a", "b", "c"]] * 1000, 1).to_dict()
+    assert (found[(("a", "b"),)], found[("a",), ("b",)], found[("b",), ("c",)]) == (1000, 2000, 2000)
+
+
+@pytest.mark.parametrize("limits", [{}, *({name: LIMITS[name]} for name in LIMITS)], ids=str)
+@pytest.mark.parametrize("basket", [1, 2])
+def test_routines_whose_patterns_have_the_same_matches(basket, limits):
+    rng = np.random.default_rng(2)
+    routines = [rng.integers(0, 14, (3, basket)).tolist() for _ in range(6)]
+    traces = [[step for r in rng.integers(0, 6, 5) for step in routines[r]] for _ in range(40)]
+    options = {"min_support": 11 * basket, "max_items": 6, **limits}
+    found = gspx.mine(traces, **options)
+    assert len(found) > 100
+    assert same(found, gspx.mine(traces, backend="hashtree", **options))
 
 
 def test_patterns_that_are_fifty_deep(backend):

@@ -230,6 +230,13 @@ def test_the_command_exits_with_130_when_interrupted(tmp_path):
     assert (result.returncode, result.stdout, result.stderr) == (130, "", "gspx: interrupted\n")
 
 
+def test_threads_serve_every_level_and_end_with_the_call(monkeypatch):
+    started, start, before = [], threading.Thread.start, threading.active_count()
+    monkeypatch.setattr(threading.Thread, "start", lambda thread: (started.append(thread), start(thread)))
+    assert len(gspx.mine([list(range(18))] * 2, 2, n_jobs=2)) == 2**18 - 1
+    assert (len(started), threading.active_count()) == (1, before)
+
+
 def test_no_thread_outlives_an_interrupt_as_it_starts(monkeypatch):
     budget, start = Budget(3), threading.Thread.start
 

@@ -26,8 +26,12 @@ def check(problem, **options):
     for backend in BACKENDS:
         found = gspx.mine(problem.db, backend=backend, **options, **problem.constraints)
         assert [tuple(p) for p in found] == expected, backend
-    with mock.patch("gspx.counting.carrying.counter._BLOCK_POSITIONS", 2):
-        assert gspx.mine(problem.db, n_jobs=1, **options, **problem.constraints) == found
+    # What only large data would do: cut blocks, merge equal sequences, and look ahead.
+    merging = {"_LEAST_TO_MERGE": 0, "_WORTH_MERGING": 2}
+    looking = {"_FEW_CANDIDATES": 0, "_PER_PARENT": -1, "_PER_MATCH": 0, "_PER_EVENT": 0}
+    for constants in ({"_BLOCK_POSITIONS": 2}, merging | looking):
+        with mock.patch.multiple("gspx.counting.carrying.counter", **constants):
+            assert gspx.mine(problem.db, n_jobs=1, **options, **problem.constraints) == found
 
 
 @settings(max_examples=500)
