@@ -207,7 +207,7 @@ def test_groups_from_a_pattern(run, log):
 def test_a_misspelt_item_is_reported_once(run, log):
     assert (
         run("mine", *log, "--min-support", 99, "--exclude", "fone")[2]
-        == "gspx: warning: the data has no item 'fone'\n"
+        == "gspx: warning: the data has no item 'fone'; did you mean 'phone'?\n"
     )
 
 

@@ -105,10 +105,15 @@ def test_a_misspelt_step_is_warned_of():
         gspx.funnel([["view", "pay"]], ["view", "pya"])
 
 
-@pytest.mark.parametrize("steps", [[], [[]], "ab", None, 7])
+@pytest.mark.parametrize("steps", [[], [[]], None, 7])
 def test_bad_steps(steps):
     with pytest.raises(gspx.InputError, match="pattern"):
         gspx.funnel([["a", "b"]], steps)
+
+
+def test_steps_in_one_text_get_an_example():
+    with pytest.raises(gspx.InputError, match=r'such as \["view", "cart", "pay"\], not the text \'a -> b'):
+        gspx.funnel([["a", "b"]], "a -> b")
 
 
 @settings(max_examples=50)
@@ -130,16 +135,20 @@ def test_expected_is_the_mean_over_all_orders(options):
     assert [row.excess for row in table] == sorted((row.excess for row in table), reverse=True)
 
 
-def test_a_shared_season_is_one_significant_row_and_a_taste_is_none():
+def test_an_order_is_significant_and_a_shared_season_or_a_taste_is_not():
     filler = [f"other {n}" for n in range(8)]
     db = [["melon", "peach", *filler]] * 40 + [["peach", "melon", *filler]] * 30
+    db += [["phone", "case", *filler]] * 40 + [["case", "phone", *filler]] * 3
     db += [["tea", "tea", *filler]] * 30
     db += [["milk", "bread"]] * 60 + [["bread", "milk"]] * 50
     found = gspx.mine(db, 20, min_items=2, max_gap=1, exclude=filler)
     assert [(row.elements, row.support, row.backwards) for row in found.against_chance(significant=True)] == [
-        ((("melon",), ("peach",)), 40, 30),
+        ((("phone",), ("case",)), 40, 3),
         ((("tea",), ("tea",)), 30, 30),
     ]
+    season = gspx.mine(db, 20, min_items=2, max_gap=1, include="melon", exclude=filler)
+    assert season.against_chance()[0].p_value < 0.05
+    assert "chance (2 tested)" in repr(season.against_chance(significant=True))
 
 
 @pytest.mark.parametrize("runs", [5, pytest.param(100, marks=pytest.mark.slow)])

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from gspx._util.arrays import Floats, Int64s, rows_of, take_rows
+from gspx._util.arrays import Flags, Floats, Int64s, rows_of, take_rows
+from gspx.analysis.answers import AnswerTable
 from gspx.analysis.occurrences import matcher_for
 from gspx.analysis.significance import ALPHA, corrected
 from gspx.counting.matcher import Matcher
@@ -20,7 +21,6 @@ from gspx.results.table import PatternTable
 from gspx.tables.columns import Columns, Numbers
 from gspx.tables.figures import PValues
 from gspx.tables.spelling import Elements
-from gspx.tables.tabular import Table
 
 
 class Excess(NamedTuple):
@@ -32,7 +32,7 @@ class Excess(NamedTuple):
     p_value: float
 
 
-class AgainstChance(Table[Excess]):
+class AgainstChance(AnswerTable[Excess]):
     """By falling excess, then in the order of their patterns."""
 
     row_type = Excess
@@ -54,24 +54,39 @@ def against_chance(
         )
     random = np.random.default_rng(seed)
     supports = matcher_for(found, db, budget).supports()
-    totals = np.zeros_like(supports)
-    for _ in range(shuffles if len(found) else 0):
-        totals += matcher_for(found, shuffled(db, random), budget).supports()
-    # What shares a season, or a burst, beats the shuffles in both orders.
     backwards = Matcher(db, _reversed(found.patterns), found.constraints, budget).supports()
+    is_kept = _is_ordered(found, db, supports, backwards) if significant else np.ones(len(found), bool)
+    totals = np.zeros_like(supports)
+    for _ in range(shuffles if is_kept.any() else 0):
+        totals += matcher_for(found, shuffled(db, random), budget).supports()
+    p_values = _p_values(found, db, supports, totals, shuffles)
     columns: Columns = {
         "support": Numbers(supports),
         "expected": Numbers(totals / shuffles, ".1f"),
         "excess": Numbers((supports * shuffles - totals) / shuffles, ".1f"),
         "backwards": Numbers(backwards),
-        "p_value": PValues(_p_values(found, db, supports, totals, shuffles)),
+        "p_value": PValues(p_values),
     }
-    table = AgainstChance.of_patterns(found, columns).sort("excess")
-    if not significant:
-        return table
-    table = table[table.numbers("p_value") < ALPHA]
-    is_ahead = [row.support > row.backwards or row.elements == row.elements[::-1] for row in table]
-    return table[np.array(is_ahead, bool)]
+    table = AgainstChance.of_patterns(found, columns)
+    if significant:
+        table = table[is_kept & (p_values < ALPHA)]
+        if found and not table:
+            table.verdict = (
+                "No pattern beats both the shuffles and its opposite order by more than chance "
+                f"({len(found):,} tested)."
+            )
+    return table.sort("excess")
+
+
+def _is_ordered(found: PatternTable, db: Database, supports: Int64s, backwards: Int64s) -> Flags:
+    """Whether each beats its opposite order by more than chance, or has no other order.
+
+    What shares a season, or a burst, beats the shuffles both ways, and is ahead in one of them by luck.
+    """
+    is_kept: Flags = _p_values(found, db, supports, backwards, 1) < ALPHA
+    tied = (supports == backwards).nonzero()[0]
+    is_kept[tied] = [elements == elements[::-1] for elements in found[tied].elements()]
+    return is_kept
 
 
 def _p_values(found: PatternTable, db: Database, supports: Int64s, totals: Int64s, shuffles: int) -> Floats:

@@ -40,6 +40,10 @@ def funnel(
           2   66.7%       66.7%     1               1       1               2     2  (cart)
           1   33.3%       50.0%     1               1       1               1     3  (pay)
     """
+    if isinstance(steps, str | bytes):
+        raise InputError(
+            f'steps is a list of items, such as ["view", "cart", "pay"], not the text {steps!r:.60}'
+        )
     db, is_table = as_database(db), isinstance(steps, Tabular)
     given, parsed = given_patterns("funnel", db, steps if is_table else [steps], constraints)
     if len(given) != 1:

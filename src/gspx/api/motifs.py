@@ -86,7 +86,9 @@ def motifs(db: Database | Iterable[Any], **options: Unpack[MotifOptions]) -> Mot
                     progress(stats)
             budget.memory.release("the events", "the motifs")
             table = _table(db, found, constraints, budget)
-            if not table:
+            if not len(db.items):
+                table.verdict = f"The data has no {'events' if len(db) else 'sequences'} to search."
+            elif not table:
                 table.verdict = "Nothing recurs far more often than the items' frequencies explain."
             return table
     except LimitError as error:

@@ -62,7 +62,8 @@ class Patterns(PatternTable):
         """The patterns by how far their support exceeds its mean when the transactions of each sequence are
         shuffled and its times stay. It tells "A, then B" from "likes A and B".
 
-        `significant` keeps the rows with a p-value below 0.05 that are commoner than their opposite order.
+        `significant` keeps the rows with a p-value below 0.05 that also beat their opposite order by more
+        than chance, which items that only share a season do not.
         """
         from gspx.analysis.chance import against_chance  # SciPy is slow to import
 

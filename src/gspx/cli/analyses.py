@@ -7,7 +7,6 @@ from gspx.cli import flags, output
 
 if TYPE_CHECKING:
     from gspx.api.patterns import Patterns
-    from gspx.tables.tabular import Tabular
 
 NAMES = frozenset({"gaps", "against_chance"})
 _OF_CHANCE = ("shuffles", "seed")
@@ -23,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--shuffles", metavar="N", type=int, help="for --against-chance (default: 20)")
     group.add_argument("--seed", metavar="N", type=int, help="for --against-chance (default: 0)")
     group.add_argument(
-        "--significant", action="store_true", help="for --against-chance: only what chance does not explain"
+        "--significant",
+        action="store_true",
+        help="for --against-chance: only what beats the shuffles, and its opposite order",
     )
 
 
@@ -41,10 +42,13 @@ def check(args: argparse.Namespace) -> None:
     output.check(args, Table if args.gaps or args.against_chance else Patterns)
 
 
-def table_of(found: "Patterns", args: argparse.Namespace) -> "Tabular[Any]":
-    if args.against_chance:
-        return found.against_chance(significant=args.significant, n_jobs=args.n_jobs, **_chance_options(args))
-    return found.gaps(n_jobs=args.n_jobs) if args.gaps else found
+def emit(args: argparse.Namespace, found: "Patterns", summary: str) -> None:
+    """The patterns, or the table that was asked for in their place."""
+    if not args.against_chance:
+        output.emit(args, found.gaps(n_jobs=args.n_jobs) if args.gaps else found, summary)
+        return
+    table = found.against_chance(significant=args.significant, n_jobs=args.n_jobs, **_chance_options(args))
+    output.emit(args, table, summary + f"; {len(table):,} passed" * args.significant)
 
 
 def _chance_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -54,4 +54,4 @@ def counted(args: argparse.Namespace) -> tuple["Database", "Patterns"]:
 def run(args: argparse.Namespace) -> None:
     analyses.check(args)
     db, found = counted(args)
-    output.emit(args, analyses.table_of(found, args), f"{len(found):,} patterns in {len(db):,} sequences")
+    analyses.emit(args, found, f"{len(found):,} patterns in {len(db):,} sequences")

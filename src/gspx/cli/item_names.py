@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Hashable, Sequence
 
+from gspx._util.suggesting import no_item
 from gspx.data.taxonomy import Taxonomy
 from gspx.data.vocabulary import Vocabulary
 from gspx.errors import InputError, SlipWarning
@@ -30,9 +31,12 @@ class ItemNames:
         self._labels, self._taxonomy = labels, taxonomy
 
     @functools.cached_property
+    def _above(self) -> set[Hashable]:
+        return Vocabulary(self._labels, self._taxonomy).ancestors
+
+    @functools.cached_property
     def _by_text(self) -> dict[str, Hashable]:
-        above = Vocabulary(self._labels, self._taxonomy).ancestors
-        labels = (*above, *self._labels)
+        labels = (*self._above, *self._labels)
         return {clean(str(label)): label for label in labels} | {str(label): label for label in labels}
 
     def items(self, text: str) -> list[Hashable]:
@@ -48,7 +52,7 @@ class ItemNames:
             if name not in self._by_text and re.fullmatch(_QUOTED, name):
                 name = name[1:-1].replace('""', '"')
             if name not in self._by_text:
-                warnings.warn(f"the data has no item {name!r}", SlipWarning, stacklevel=1)
+                warnings.warn(no_item(name, self._labels, self._above), SlipWarning, stacklevel=1)
             found.append(self._by_text.get(name, name))
         return found
 

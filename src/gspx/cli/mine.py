@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
         from gspx.cli import spark
 
         found = spark.mine(args)
-    output.emit(args, analyses.table_of(found, args), summary(found))
+    analyses.emit(args, found, summary(found))
 
 
 def mined_or_saved(args: argparse.Namespace, own_flags: Collection[str]) -> "Patterns":
@@ -55,7 +55,7 @@ def mined_or_saved(args: argparse.Namespace, own_flags: Collection[str]) -> "Pat
 
 
 def summary(found: "Patterns") -> str:
-    hint = "" if found else "; try a lower --min-support or wider limits"
+    hint = "" if found or not found.n_sequences else "; try a lower --min-support or wider limits"
     if found and found.n_sequences == 1 and not found.measure.counts_repeats:
         hint = "; to see how often each recurs, add --counting occurrences"
     return f"{len(found):,} patterns in {found.n_sequences:,} sequences{hint}"

@@ -68,5 +68,8 @@ def emit(args: argparse.Namespace, table: "Tabular[Any]", summary: str) -> None:
     else:
         table.dump_checked(sys.stdout.buffer, args.format)
         sys.stdout.buffer.flush()
+    if args.output or args.format != "table":  # a printed table says these itself
+        for remark in filter(None, (*getattr(table, "notes", ()), getattr(table, "verdict", ""))):
+            print(printable(remark), file=sys.stderr)
     if sys.stderr.isatty():
         print(summary, file=sys.stderr)

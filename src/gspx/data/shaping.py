@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gspx._util.arrays import Flags, Int32s, Int64s, lengths_of, offsets_of, ranges, rows_of
+from gspx._util.suggesting import MOST_SUGGESTIONS, no_item
 from gspx.data.vocabulary import Vocabulary, item_set
 from gspx.errors import InputError, warn
 from gspx.model.clock import Clock
@@ -145,9 +146,10 @@ def _codes(name: str, items: Any, events: Events) -> tuple[Int64s, str]:
     if not names:
         raise InputError(f"{name} names no item: give one, or a list of them")
     codes = codes_of(events.labels, names)
+    known = events.labels if np.count_nonzero(codes < 0) <= MOST_SUGGESTIONS else ()
     for label, code in zip(names, codes.tolist(), strict=True):
         if code < 0 and len(events.labels):
-            warn(f"the data has no item {label!r}")
+            warn(no_item(label, known))
     return codes, " or ".join(map(str, names))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
+from gspx._util.suggesting import MOST_SUGGESTIONS, no_item
 from gspx.data.vocabulary import Vocabulary
 from gspx.errors import warn
 from gspx.model.clock import Clock
@@ -35,8 +36,9 @@ def _item_slips(
     if not len(vocabulary.labels):
         return
     if named := named | constraints.exclude:
-        for name in sorted(named.difference(vocabulary.labels, vocabulary.ancestors), key=repr):
-            yield f"the data has no item {name!r}"
+        unknown = sorted(named.difference(vocabulary.labels, vocabulary.ancestors), key=repr)
+        known = (vocabulary.labels, vocabulary.ancestors) if len(unknown) <= MOST_SUGGESTIONS else ((), ())
+        yield from (no_item(name, *known) for name in unknown)
     if constraints.taxonomy and not vocabulary.ancestors:
         yield "the taxonomy has no parent for any item of the data"
 

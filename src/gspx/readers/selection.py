@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from gspx._util.arrays import Flags, Ints, offsets_of, rows_of, take_rows
+from gspx._util.suggesting import MOST_SUGGESTIONS, suggestion
 from gspx.errors import InputError
 from gspx.model.coding import Coded, clean
 from gspx.model.events import check_size
@@ -28,7 +29,7 @@ class Selection(NamedTuple):
     groups: list[Hashable] | None  # of each sequence
     skipped_rows: int
     repeated_headers: int  # among the skipped rows
-    names: dict[str, str]  # of the column that plays each part
+    names: dict[str, str]  # of the column that plays each part, and the filter on the rows
     remarks: list[str]
 
 
@@ -39,8 +40,11 @@ class _Items(NamedTuple):
     steps: Ints | None = None  # in a wide table, the number of each cell's column
 
 
-def select(table: SourceTable, layout: Layout) -> Selection:
-    """Rows with no sequence id or no item are skipped and counted, whatever else they hold."""
+def select(table: SourceTable, layout: Layout, is_whole_log: bool = False) -> Selection:
+    """Rows with no sequence id or no item are skipped and counted, whatever else they hold.
+
+    Only the whole log suggests values: Spark keeps a remark if all partitions word it alike.
+    """
     columns = _Columns(table, layout)
     ids, items, remarks = columns.ids(), columns.items(), list[str]()
     check_size(len(items.cells.codes), "events")
@@ -50,7 +54,7 @@ def select(table: SourceTable, layout: Layout) -> Selection:
 
     if layout.wide and not telling_names(layout.columns):
         columns.check_wide_header()
-    chosen = columns.chosen_rows(remarks)
+    chosen = columns.chosen_rows(remarks, is_whole_log)
     headers = chosen & columns.repeated_headers()
     identified = chosen & ~ids.equals(None) & ~headers
     is_event = of_cells(identified) & ~items.cells.equals(None)
@@ -156,7 +160,7 @@ class _Columns:
             parts.append(cells)
         return joined(parts) if len(parts) > 1 else next(iter(parts), None)
 
-    def chosen_rows(self, remarks: list[str]) -> Flags:
+    def chosen_rows(self, remarks: list[str], suggests: bool) -> Flags:
         """A row with a basket has each of its items."""
         chosen, fold = np.ones(self._height, bool), self._layout.ignore_case
         for name, values in (self._layout.where or {}).items():
@@ -166,7 +170,8 @@ class _Columns:
             chosen &= found if rows is None else np.bincount(rows[found], minlength=self._height) > 0
             present = {_spelled(value, fold) for value in cells.values}
             absent = [value for value in values if _spelled(value, fold) not in present]
-            remarks += [f"no row has {value!r:.60} in the column {name!r}" for value in absent]
+            known = cells.values if suggests and len(absent) <= MOST_SUGGESTIONS else ()
+            remarks += [f"no row has {v!r:.60} in the column {name!r}{suggestion(v, known)}" for v in absent]
         return chosen
 
     def check_wide_header(self) -> None:
@@ -204,6 +209,10 @@ class _Columns:
         names = {part: " and ".join(str(self.named[name].name) for name in parts[part]) for part in parts}
         if layout.wide:
             names["step columns"] = f"{self.steps[0].name} to {self.steps[-1].name}"
+        names["where"] = " and ".join(
+            f"{self.named[name].name} = {_some(list(values))}"
+            for name, values in (layout.where or {}).items()
+        )
         return {part: name for part, name in names.items() if name}
 
 
@@ -235,6 +244,11 @@ def repeated_headers(table: SourceTable, columns: Sequence[tuple[Hashable, Coded
                 "read the parts as separate files"
             )
     return own
+
+
+def _some(values: list[Any], most: int = 10) -> str:
+    texts = sorted(map(str, values))
+    return " or ".join(texts[:most] + [f"{len(texts) - most:,} more"] * (len(texts) > most))
 
 
 def _without(cells: Coded, missing: Iterable[Any] | None, ignore_case: bool = False) -> Coded:

@@ -26,14 +26,15 @@ def from_frame(frame: Any, layout: Layout) -> Events:
 
 def from_table(table: SourceTable, layout: Layout, in_order: bool = True) -> Events:
     """`in_order` says that the files which make up the table are known to follow each other."""
-    selection = select(table, layout)
+    selection = select(table, layout, is_whole_log=True)
     if layout.missing is None:
         if holds_null_word(selection.ids.values):
             check_ids(id_census(selection.ids.values), layout.sequence)
         selection.remarks.extend(stray_blanks(selection.items.values))
     if layout.where and not selection.ids.values and not selection.skipped_rows:
         cause = next(iter(selection.remarks), "no row has all the values")
-        raise InputError(f"where (--where) keeps no row, as {cause}: correct it")
+        remedy = "" if cause.endswith("?") else ": correct it"
+        raise InputError(f"where (--where) keeps no row, as {cause}{remedy}")
     if layout.wide:
         _check_a_row_each(table, selection)
     elif not layout.time_columns and not in_order:
