@@ -39,7 +39,7 @@ def test_an_outcome_and_what_to_adjust_for_from_standard_input(log, capsys, monk
 def test_a_table_says_which_label_counts(examples, capsys):
     columns = ["--sequence", "customer", "--time", "date", "--item", "product"]
     assert main(["predictors", str(examples / "orders.csv"), *columns, "--outcome", "account"]) == 0
-    assert capsys.readouterr().out.startswith("with, without: the share that is 'member'\nsupport")
+    assert capsys.readouterr().out.startswith("with, without: the share that is 'guest'\nsupport")
     assert main(["predictors", str(examples / "orders.csv"), *columns, "--event", "lamp"]) == 0
     assert capsys.readouterr().out.endswith("No pattern holds up on the 60 held-out sequences.\n")
 

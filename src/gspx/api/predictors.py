@@ -50,7 +50,8 @@ def predictors(
     [((('a',), ('b',)), 5)]
 
     outcome: a number, a duration or one of two labels for each sequence: in their order, by their ids, or
-        `db.durations()`. By default it is the `group` column that the data was read with.
+        `db.durations()`. By default it is the `group` column that the data was read with. Of two labels, the
+        rarer is explained, unless their words decide it: "yes" is, and "no" or "normal" is not.
     event: in place of an outcome, whether a sequence holds one of these items. Only what came before is seen.
     observe: with `event`, see only this much of each sequence, and leave out those that met it, or ended,
         by then.

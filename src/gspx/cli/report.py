@@ -6,6 +6,7 @@ import sys
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gspx._util.text import printable
 from gspx.cli import contrast, count, flags, funnel, mine, motifs, output, predictors, source
 from gspx.errors import InputError
 
@@ -67,6 +68,8 @@ def run(args: argparse.Namespace) -> None:
         options.setdefault("title", f"{page.heading} in {os.path.basename(os.path.normpath(args.file))}")
     found: Any = _patterns(page, own) if page.command in (count, mine) else page.command.answer(own)
     found.report(args.output, n_jobs=args.n_jobs, **options)
+    for note in getattr(found, "notes", ()):
+        print(printable(note), file=sys.stderr)
     if sys.stderr.isatty():
         summary = mine.summary(found) if page is _MINED else f"the page has {len(found):,} rows"
         print(summary, file=sys.stderr)

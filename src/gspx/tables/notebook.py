@@ -30,6 +30,10 @@ def html_table(name: str, columns: Columns, size: int) -> str:
     )
 
 
+def paragraph(text: str) -> str:
+    return f'<p class="tex2jax_ignore mathjax_ignore">{_escaped(text)}</p>'
+
+
 def _escaped(text: str) -> str:
     text = html.escape(printable(shortened(text, _WIDEST)))
     return text.replace("$", "<span>$</span>")  # for the front ends that drop or ignore those classes

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gspx._util.arrays import Flags, Floats, lengths_of
 from gspx.data.aligning import align
 from gspx.data.database import Database
+from gspx.data.shaping import was_shaped
 from gspx.data.vocabulary import Vocabulary, item_set
 from gspx.errors import InputError
 from gspx.model.durations import LimitLike, limit_in_ticks, parse_limit
@@ -20,6 +21,9 @@ from gspx.readers.nested import is_missing
 
 MAX_LEVELS = 100  # of a column of labels to adjust for
 _LARGEST = 1e150  # sums and differences of numbers up to this are safe
+# Labels that say which of two is the thing to explain. In a sample of failures, "normal" may be the rarer.
+_YES = ("yes", "y", "true", "positive")
+_NO = ("no", "n", "false", "negative", "none", "normal", "ok", "healthy", "benign", "control")
 
 
 class Question(NamedTuple):
@@ -29,10 +33,11 @@ class Question(NamedTuple):
     meaning: str  # of the outcome's mean
     is_cut: bool = False  # whether the outcome decided how much of a sequence is seen
     is_duration: bool = False  # the outcome is in seconds
+    labels: tuple[str, ...] = ("no", "yes")  # of the outcomes 0 and 1
+    notes: tuple[str, ...] = ()  # what of the data it leaves out
 
 
 def given_outcome(db: Database, ids: Sequence[Hashable] | None, outcome: Any) -> Question:
-    """Two labels are 0 and 1, in their order."""
     if (outcome := db.groups if outcome is None else outcome) is None or isinstance(outcome, str):
         raise InputError(
             "give an outcome for each sequence, or event=ITEM, or read the data with group=COLUMN"
@@ -54,10 +59,22 @@ def given_outcome(db: Database, ids: Sequence[Hashable] | None, outcome: Any) ->
         raise InputError(
             "the outcome is constant, so nothing can predict it: give sequences that differ in it"
         )
-    is_duration = _are_durations(cells)
-    meaning = f"the mean {'duration' if is_duration else 'outcome'}"
-    meaning = f"the share that is {names[1]!r:.60}" if names else meaning
-    return Question(db, np.ones(len(db), bool), values, meaning, is_duration=is_duration)
+    rows, is_duration = np.ones(len(db), bool), _are_durations(cells)
+    if not names:
+        meaning = f"the mean {'duration' if is_duration else 'outcome'}"
+        return Question(db, rows, values, meaning, is_duration=is_duration)
+    if _explains_first(names, values):
+        values, names = 1 - values, names[::-1]
+    return Question(db, rows, values, f"the share that is {names[1]!r:.60}", labels=tuple(map(str, names)))
+
+
+def _explains_first(names: Sequence[Hashable], codes: Floats) -> bool:
+    """Of two labels, people ask about the yes, or the one that is not normal, or else about the rarer."""
+    words = [str(name).casefold() for name in names]
+    if set(words) == {"t", "f"}:  # beside another letter, either may mean anything
+        return words[0] == "t"
+    first, second = ((word in _YES) - (word in _NO) for word in words)
+    return first > second if first != second else bool(codes.mean() > 0.5)
 
 
 def event_outcome(db: Database, event: Any, observe: LimitLike | None, constraints: Constraints) -> Question:
@@ -66,27 +83,50 @@ def event_outcome(db: Database, event: Any, observe: LimitLike | None, constrain
     if not (names := frozenset(vocabulary.spell(list(item_set("event", event))))):
         raise InputError("event names no item: give one, or a list of them")
     warn_of_slips(Constraints(), names, vocabulary, db.clock)
+    if not len(db):
+        raise InputError("there are no sequences: give some, with and without the event")
     items = [name for name, code in zip(names, codes_of(db.labels, names), strict=True) if code >= 0]
     if taxonomy := vocabulary.taxonomy:
         items += [label for label in db.labels if not names.isdisjoint(taxonomy.ancestors([label]))]
     seen, whole = db.before(items) if items else db, lengths_of(db.sequence_offsets)
     calm = lengths_of(seen.sequence_offsets)
     rows, text = np.ones(len(db), bool), " or ".join(sorted(f"{name!r:.60}" for name in names))
+    if items and (calm == whole).all() and "shaping" in db.source:
+        raise InputError(_shaped_away(db, text))
+    notes = []
+    if was_shaped(db.source, "first"):
+        notes.append(f"The data was cut with first, so a later {text} does not count: use observe instead.")
     if observe is not None:
-        limit_in_ticks("observe", parse_limit("observe", observe), db.clock)  # for its errors to name it
+        length = parse_limit("observe", observe)
+        limit_in_ticks("observe", length, db.clock)  # for its errors to name it
         seen = db.first(observe)
         early = lengths_of(seen.sequence_offsets)
         rows = (early <= calm) & (early < whole)
         if not rows.any():
             raise InputError(f"every sequence ends, or meets {text}, within {observe}: observe for less")
         seen = seen.take(rows)
+        if not rows.all():
+            met = int(np.count_nonzero(early > calm))
+            causes = {"ended": len(db) - len(seen) - met, "met the event": met}
+            why = " and ".join(f"{count:,} {cause}" for cause, count in causes.items() if count)
+            notes.append(f"Of {len(db):,} sequences, {why} within {length}, and are left out.")
     outcome = (calm < whole)[rows]
     if outcome.all() or not outcome.any():
         raise InputError(
             f"{'every' if outcome.any() else 'no'} sequence{'' if observe is None else ' that is left'} "
             f"holds {text}, so the outcome is constant: name an event that only some hold"
         )
-    return Question(seen, rows, outcome.astype(float), f"the share that goes on to {text}", observe is None)
+    meaning = f"the share that goes on to {text}"
+    return Question(seen, rows, outcome.astype(float), meaning, observe is None, notes=tuple(notes))
+
+
+def _shaped_away(db: Database, event: str) -> str:
+    remedy = "leave that out, as the search sees only what came before the event anyway"
+    if was_shaped(db.source, "first"):
+        remedy = "to predict it from the start of each sequence, use observe= (--observe) in place of first"
+    elif not was_shaped(db.source, "before"):
+        remedy = "keep some sequences that hold it"
+    return f"the log has {event}, but shaping ({db.source['shaping']}) left none of it: {remedy}"
 
 
 def adjust_columns(adjust: Any, db: Database, ids: Sequence[Hashable] | None, question: Question) -> Floats:

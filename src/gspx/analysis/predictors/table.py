@@ -5,7 +5,7 @@ from typing import BinaryIO, NamedTuple, Self
 
 import numpy as np
 
-from gspx._util.arrays import Floats
+from gspx._util.arrays import Flags, Floats
 from gspx._util.text import printable
 from gspx.analysis.answers import AnswerTable
 from gspx.analysis.predictors.outcomes import Question
@@ -13,6 +13,7 @@ from gspx.analysis.predictors.selection import Selection
 from gspx.model.measure import Measure
 from gspx.options.constraints import Constraints
 from gspx.results.table import PatternTable
+from gspx.tables import notebook
 from gspx.tables.columns import Columns, Numbers
 from gspx.tables.figures import PValues, Seconds
 from gspx.tables.spelling import Elements
@@ -40,6 +41,8 @@ class PredictorTable(AnswerTable[Predictor]):
     is_share: bool  # whether the outcome is 0 or 1
     is_duration: bool  # whether it is in seconds
     n_held_out: int
+    labels: tuple[str, ...]  # of the outcomes 0 and 1
+    notes: tuple[str, ...]  # what of the data was left out
     outcome: Floats | None = None  # of each sequence of `db`
     of_sequences = ("db", "outcome")
 
@@ -62,6 +65,7 @@ class PredictorTable(AnswerTable[Predictor]):
         table = cls.of_patterns(patterns, columns)
         table.db, table.outcome, table.meaning = question.db, question.outcome, question.meaning
         table.is_duration, table.n_held_out = question.is_duration, selection.n_held_out
+        table.labels, table.notes = question.labels, question.notes
         table.is_share = not table.is_duration and bool(np.isin(question.outcome, (0, 1)).all())
         if not (table or selection.limit):
             tried = f"holds up on the {table.n_held_out:,} held-out sequences" if tested else "says anything"
@@ -75,14 +79,35 @@ class PredictorTable(AnswerTable[Predictor]):
         names = (field.rstrip("_") for field in Predictor._fields)
         return (Predictor(*row) for row in self._rows(*(name for name in names if name in self._columns)))
 
+    def opposed(self) -> Flags:
+        """The rows whose effect goes against the plain difference, as other rows explain more than that."""
+        gaps = self.numbers("with") - self.numbers("without")
+        is_opposed: Flags = np.sign(gaps) * np.sign(self.numbers("effect")) < 0
+        return is_opposed
+
+    def _remarks(self) -> list[str]:
+        """For the lines above the printed rows."""
+        if not (rows := [str(row + 1) for row in self.opposed().nonzero()[0].tolist()]):
+            return list(self.notes)
+        where = f"row{'s' * (len(rows) > 1)} {', '.join(rows)}"
+        return [
+            f"effect: given the rows above, so in {where} its sign is not that of with less without",
+            *self.notes,
+        ]
+
     def dump(self, file: BinaryIO, format: str) -> None:
         if format == "table":
-            file.write(f"with, without: {printable(self.meaning)}\n".encode())
+            lines = f"with, without: {self.meaning}", *self._remarks()
+            file.writelines(f"{printable(line)}\n".encode() for line in lines)
         super().dump(file, format)
 
     def __repr__(self) -> str:
         title, _, rows = super().__repr__().partition(">")
-        return f"{title}, of {self.meaning}>{rows}"
+        return "\n".join([f"{title}, of {self.meaning}>", *self._remarks()]) + rows
+
+    def _repr_html_(self) -> str:
+        lines = f"with, without: {self.meaning}", *self._remarks()
+        return "".join(map(notebook.paragraph, lines)) + super()._repr_html_()
 
 
 def _style(outcome: Floats) -> str:
