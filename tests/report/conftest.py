@@ -61,3 +61,10 @@ def report(tmp_path, content_of):
         return content_of(tmp_path / "report.html")
 
     return write
+
+
+@pytest.fixture(scope="session")
+def opposed():
+    """Sequences with "b" have a higher outcome than the rest, and a lower one than the others with "a"."""
+    data = [["a"]] * 30 + [["a", "b"]] * 10 + [["c"], ["d"]] * 30
+    return gspx.predictors(data, [10] * 30 + [6] * 10 + [0] * 60, holdout=0)

@@ -296,6 +296,17 @@ def test_predictors_have_their_intervals(page, planted):
     ends = np.array([[row.low, row.high] for row in found])
     assert page.shares(".interval", ".track") == pytest.approx((ends - ends.min()) / np.ptp(ends), abs=0.01)
     assert "outcome: yes" in page.text("#detail")
+    assert page.find("#detail").get_property("scrollWidth") == page.find("#detail").get_property(
+        "clientWidth"
+    )
+    ticks = [float(text.replace("\N{MINUS SIGN}", "-")) / 100 for text in page.texts("#table .axis span")]
+    assert ticks[0] < ticks[1] == 0 < ticks[2]
+    places = page.shares("#table .axis span", ".track").mean(axis=1)
+    assert places == pytest.approx((ticks - ends.min()) / np.ptp(ends), abs=0.01)
+    red, _, blue = map(
+        int, re.findall(r"\d+", page.find(".dot").value_of_css_property("background-color"))[:3]
+    )
+    assert row.effect > 0 and red > blue  # as in the plot
     page.open(gspx.predictors(planted, holdout=0))
     assert "not tested" in page.text("#intro")
     assert page.texts(".dot") and not page.texts(".interval")
@@ -322,11 +333,14 @@ def test_a_funnel_has_the_drop_and_the_time_of_each_step(page):
     db = gspx.Database.from_sequences([["view", "cart", "pay"][: len(own)] for own in times], times)
     page.open(gspx.funnel(db, ["view", "cart", "pay"]))
     assert page.texts("#table tbody tr") == [
-        "1view 5 100.0%",
-        "2cart 4 80.0% 80.0% 1 lost 1m 30s 1m 30s – 1m 30s",
-        "3pay 1 20.0% 25.0% 3 lost 4m 30s 4m 30s – 4m 30s",
+        "1view 5 100.0% of all",
+        "2cart 4 80.0% of all 80.0% 1 lost 1m 30s 1m 30s – 1m 30s",
+        "3pay 1 20.0% of all 25.0% 3 lost 4m 30s 4m 30s – 4m 30s",
     ]
     assert page.shares(".lost", ".track") == pytest.approx(np.array([[0.8, 1], [0.2, 0.8]]), abs=0.01)
+    assert "1 reach this step: 20.0% of all, and 25.0% of the step before." in page.text("#detail")
+    assert page.texts("#table .axis span") == ["0", "2m", "4m 30s"]
+    assert "logarithmic" not in page.text("#table thead")
     assert "before step 3: 75.0% do not go on" in page.text("#intro")
     assert page.texts("#gaps tbody td:nth-of-type(2)") == ["1m 30s", "4m 30s", "6m"]
 
@@ -344,3 +358,47 @@ def test_each_kind_fits_a_narrow_window_and_opens_without_rows_or_data(page, ans
     assert not {"NaN", "undefined"} & set(re.findall(r"\w+", page.text("main")))
     page.open(answer[:0])
     assert "There are no" in page.text("#nothing")
+
+
+def test_a_funnel_says_that_its_times_are_on_a_logarithmic_scale(page):
+    page.open(
+        gspx.funnel(gspx.Database.from_sequences([["a", "b", "c"]], [[0, 0.5, 900.5]]), ["a", "b", "c"])
+    )
+    assert "logarithmic" in page.text("#table thead")
+    assert page.texts("#table .axis span") == ["0", "10", "900"]
+
+
+@pytest.mark.filterwarnings("ignore::gspx.SlipWarning")
+def test_a_misspelt_step_is_no_drop_off(page):
+    page.open(gspx.funnel([["home", "cart", "paid"]], ["home", "Cart", "paid"]))
+    assert page.text("#notes") == "The data has no item 'Cart'; did you mean 'cart'?"
+    assert page.text("#intro strong").startswith("Step 2 names an item that is not in the data")
+
+
+def test_the_bars_of_a_contrast_share_a_scale(page):
+    data = [["a"]] * 80 + [["b"]] * 20 + [["c"]] * 100
+    page.open(gspx.contrast(data, ["x"] * 100 + ["y"] * 100, 5, exclude="c"))
+    assert page.shares("#table .bar span", ".bar")[:, 1] == pytest.approx([1, 0, 0.25, 0], abs=0.02)
+
+
+def test_an_effect_that_goes_against_the_means_is_marked(page, opposed):
+    page.open(opposed)
+    assert [text.endswith("*") for text in page.texts("#table tbody td:nth-child(5)")] == [False, True]
+    assert "A * marks" in page.text("#intro")
+
+
+def test_an_arrow_stays_beside_a_long_name(page):
+    page.open(gspx.mine([["a", "a long name " * 30]], 1, min_items=2))
+    arrow, name = page.find("#table .arrow").rect, page.find("#table .element + .element .item").rect
+    assert name["x"] > arrow["x"] and abs(name["y"] - arrow["y"]) < 5
+
+
+def test_a_large_map_stays_legible_and_can_take_the_window(page):
+    page.open(gspx.motifs([["first", f"one of many ways, number {n}", "last"] for n in range(22)] * 2))
+    script = "return document.querySelector('#map svg').getScreenCTM().a"
+    assert page.driver.execute_script(script) > 0.94
+    width = page.find("#map").rect["width"]
+    page.find("#spread").click()
+    assert page.find("#map").rect["width"] > 1.9 * width
+    page.find("#detail-tab").click()
+    assert page.find("#lists").is_displayed()

@@ -90,3 +90,24 @@ def test_help_does_not_import_numpy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--examples" in done.stdout
     assert "numpy" not in done.stderr
+
+
+def test_the_page_records_what_was_left_out(run, orders_file, capsys):
+    overview = run(orders_file, *COLUMNS, "--where", "account=member", "--event", "ink", "--observe", "9d")[
+        "overview"
+    ]
+    assert ["where", "account = member"] in overview["settings"]
+    [note] = overview["notes"]
+    assert note.startswith("Of 106 sequences, ") and note in capsys.readouterr().err
+
+
+def test_neither_where_nor_a_suggestion_names_an_excluded_item(run, orders_file):
+    kept = ["--where", "product=ink", "--where", "product=printer"]
+    content = run(orders_file, *COLUMNS, *kept, "--exclude", "printer", "--steps", "ink -> printr")
+    assert content["overview"]["notes"] == ["The data has no item 'printr'."]
+    assert "printer" not in str(content)
+
+
+def test_examples_name_their_outcome(run, orders_file):
+    content = run(orders_file, *COLUMNS, "--outcome", "account", "--holdout", 0)
+    assert set(content["examples"]["tags"]) == {"outcome: guest", "outcome: member"}

@@ -234,3 +234,31 @@ def test_the_texts_of_a_flow_shrink_with_it(found):
 def test_bad_options_of_an_answer(options, words):
     with pytest.raises(gspx.InputError, match=words):
         gspx.funnel([["a"]], ["a"]).plot(**options)
+
+
+def test_a_funnel_says_what_each_share_is_of():
+    ax = gspx.funnel([["a", "b", "c"], ["a", "b"], ["a"], ["d"]], ["a", "b", "c"]).plot().axes[0]
+    assert texts(ax.texts)[::2] == ["3: 75.0% of all", "1: 25.0% of all\n50.0% of the step before"]
+
+
+@pytest.mark.filterwarnings("ignore::gspx.SlipWarning")
+def test_a_step_that_the_data_lacks_is_marked():
+    ax = gspx.funnel([["a", "b"]], ["a", "B", "b"]).plot().axes[0]
+    assert texts(ax.get_yticklabels()) == ["(a)", "(B)\n[not in the data]", "(b)"]
+
+
+def test_effects_stand_beside_the_plain_means(opposed):
+    [ax] = opposed.plot().axes
+    assert texts(ax.texts) == ["+9.00", "-4.00*", "9.00 with\n0.00 without", "6.00 with\n3.33 without"]
+    assert "* Against with and without" in ax.get_xlabel()
+    (red, _, blue, _), lowering = ax.collections[0].get_facecolors()
+    assert red > blue and lowering[0] < lowering[2]
+
+
+def test_no_predictors_of_what(orders):
+    [ax] = gspx.predictors(orders, event="lamp").plot().axes
+    assert "goes on to 'lamp'" in texts(ax.texts)[0]
+
+
+def test_a_name_does_not_read_as_two():
+    assert pattern_label((("paid, in full", 'x"'), ("a → b",))) == '("paid, in full", x") → ("a → b")'

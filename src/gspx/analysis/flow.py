@@ -15,6 +15,8 @@ from gspx.model.labels import label_order
 
 _ARROWS_PER_ITEM, _ARROWS_ALWAYS = 1.5, 12
 _FAINT = 0.01  # of the commonest arrow: one below this is drawn only if an item needs it
+_SMALL = 10  # items on a map that has room for nearly every move
+_LARGE_EXIT, _SMALL_EXIT, _END = 0.125, 0.02, 0.05  # shares of an item's ways out that are always drawn
 
 
 class Flow(NamedTuple):
@@ -26,11 +28,13 @@ class Flow(NamedTuple):
     labels: Sequence[Hashable]  # commonest first
     visits: Int64s  # the transactions that hold each
     moves: Int64s
+    exits: Int64s  # the moves from each to any other item, also one that is left out, or to the end
     medians: NDArray[np.uint64]  # of the ticks from one item to another, by nearest rank
     clock: Clock
     n_sequences: int  # that are not empty
-    n_items: int  # this and the next count the items that are left out too
+    n_items: int  # this and the next two count the items that are left out too
     n_moves: int
+    n_ends: int  # the items of the last transactions
     has_baskets: bool  # whether most events share their transaction with several others
 
     def first(self, top: int) -> "Flow":
@@ -39,11 +43,13 @@ class Flow(NamedTuple):
             labels=self.labels[:top],
             visits=self.visits[:top],
             moves=self.moves[np.ix_(kept, kept)],
+            exits=self.exits[:top],
             medians=self.medians[:top, :top],
         )
 
     def arrows(self) -> Flags:
-        """The moves worth drawing: a way from the start to each item and on to the end, and the commonest.
+        """The moves worth drawing: a way from the start to each item and on to the end, the commonest, and
+        those that are a large share of their item's ways out.
 
         An item's moves to itself are not among them, nor are the two ends of a single stream.
         """
@@ -51,6 +57,7 @@ class Flow(NamedTuple):
         np.fill_diagonal(moves, 0)
         if self.n_sequences == 1:
             moves[-1] = moves[:, -1] = 0
+        is_large = self._large(moves)
         if self.has_baskets:
             moves = _above_chance(moves)
         root = 0 if self.n_sequences == 1 or self.has_baskets else n
@@ -60,7 +67,16 @@ class Flow(NamedTuple):
         drawn.flat[ranked[:n]] = True
         room = max(int(_ARROWS_PER_ITEM * n), _ARROWS_ALWAYS) - int(drawn.sum())
         drawn.flat[ranked[~drawn.flat[ranked]][: max(room, 0)]] = True
-        return drawn
+        return drawn | is_large
+
+    def _large(self, moves: Int64s) -> Flags:
+        shares = moves / np.append(self.exits, self.n_sequences).clip(min=1)[:, None]
+        least = np.inf if self.has_baskets else _SMALL_EXIT if len(self.labels) <= _SMALL else _LARGE_EXIT
+        is_large: Flags = shares >= least
+        # Where people stop matters most: to the item, or to the whole log.
+        rates = moves[:-1, -1] / (self.visits if self.has_baskets else self.visits.clip(max=self.n_sequences))
+        is_large[:-1, -1] |= rates >= _END
+        return is_large
 
 
 def _tree(moves: Int64s, root: int) -> Flags:
@@ -110,19 +126,22 @@ def flow_of(db: Database, top: int) -> Flow:
     places, offsets = places[is_kept], offsets_of(is_kept).take(offsets)
 
     moves, medians = np.zeros((n + 1, n + 1), np.int64), np.zeros((n, n), np.uint64)
+    exits = np.zeros(n, np.int64)
     moves[-1, :-1] = np.bincount(places[take_rows(offsets, bounds[:-1])[0]], minlength=n)
     for item, rows in enumerate(_split(rows_of(offsets), places, n)):
         moves[item, -1] = len(rows) - len(rows := rows[goes_on[rows]])
         following, cuts = take_rows(offsets, rows + 1)
         moves[item, :-1] = np.bincount(followers := places.take(following), minlength=n)
+        exits[item] = sizes[rows + 1].sum() - moves[item, item] + moves[item, -1]
         if events.times is not None:
             # Two times may be more than 2**63 apart.
             gaps = (events.times[rows + 1] - events.times[rows]).view(np.uint64).repeat(lengths_of(cuts))
             medians[item] = [_median(own) for own in _split(gaps, followers, n)]
     n_moves = int((sizes[:-1] * sizes[1:])[goes_on[:-1]].sum())
     labels = [db.labels[code] for code in codes.tolist()]
-    totals = int(np.count_nonzero(visits)), n_moves, bool(2 * sizes[sizes > 3].sum() > len(items))
-    return Flow(labels, visits[codes], moves, medians, db.clock, len(bounds) - 1, *totals)
+    has_baskets = bool(2 * sizes[sizes > 3].sum() > len(items))
+    totals = len(bounds) - 1, int(np.count_nonzero(visits)), n_moves, int(sizes[~goes_on].sum())
+    return Flow(labels, visits[codes], moves, exits, medians, db.clock, *totals, has_baskets)
 
 
 def _commonest(visits: Int64s, labels: Sequence[Hashable], top: int) -> Int64s:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gspx._util.arrays import Flags
+from gspx._util.arrays import Flags, Int64s
 from gspx._util.text import printable
 from gspx.analysis.flow import Flow, flow_of
 from gspx.data.database import Database
@@ -22,6 +22,7 @@ NAME_SIZE, FIGURE_SIZE = 12, 10  # of the fonts, in the drawing's units
 LEADING = 1.2  # a line's height, in font sizes
 _LINE, _LONGEST_LINE = 20, 36  # characters: a line ends at a space if it can
 _MARGIN = 4
+_HIDDEN = 0.2  # the share of an item's ways out that may lack an arrow without its box saying so
 TOPS = _FEW, _WHOLE, _MOST = 12, 24, 40  # items on a map
 _WAYS = ("TB", 1), ("TB", 2), ("LR", 1)  # the direction, and the rows that a fan of arrows takes
 _FRAME = 700, 1100  # the room that a map should need least shrinking to fit in
@@ -35,7 +36,7 @@ class Box(NamedTuple):
     width: float
     height: float
     name: list[str]  # in lines
-    figures: str  # a last line
+    figures: list[str]  # the last lines
     weight: float  # its count, as a share of the greatest
     is_item: bool  # or else the start or the end
 
@@ -86,7 +87,7 @@ def lay_out(flow: Flow) -> FlowMap:
             strict=True,
         )
     ]
-    key, extent = _key(flow), _extent(flow, drawn)
+    key, extent = _key(flow, drawn), _extent(flow, drawn)
     maps = []
     for way in _WAYS:
         maps.append(FlowMap(*_placed(list(boxes.values()), arrows, way), key, extent))
@@ -103,20 +104,30 @@ def _boxes(flow: Flow, drawn: Flags) -> dict[int, Box]:
     """Those of the items, then of the start and the end if an arrow needs them."""
     n, boxes = len(flow.labels), {}
     repeats = _figures(flow, np.arange(n), np.arange(n))
+    hidden = _hidden(flow, drawn).tolist()
     for item, (name, visits) in enumerate(zip(typed_names(flow.labels), flow.visits.tolist(), strict=True)):
-        figures = f"{visits:,}" + (f"  ↻ {' '.join(repeats[item])}" if flow.moves[item, item] else "")
+        figures = [f"{visits:,}" + (f"  ↻ {' '.join(repeats[item])}" if flow.moves[item, item] else "")]
+        figures += [f"{hidden[item]:,} elsewhere"] * (hidden[item] > 0)
         boxes[item] = _box(printable(str(name)) or "(empty)", figures, visits / int(flow.visits[0]), True)
     for place, name, is_needed in ((n, "Start", drawn[-1].any()), (n + 1, "End", drawn[:, -1].any())):
         if is_needed:
-            boxes[place] = _box(name, f"{flow.n_sequences:,}", 0, False)
+            boxes[place] = _box(name, [f"{flow.n_sequences:,}"], 0, False)
     return boxes
 
 
-def _box(name: str, figures: str, weight: float, is_item: bool) -> Box:
+def _hidden(flow: Flow, drawn: Flags) -> Int64s:
+    """Each item's ways out that have no arrow, if they are many. In baskets nearly all have none."""
+    hidden = flow.exits - (flow.moves * drawn)[:-1].sum(axis=1)
+    if flow.n_sequences == 1:
+        hidden -= flow.moves[:-1, -1]
+    return np.where((hidden > _HIDDEN * flow.exits) & (not flow.has_baskets), hidden, 0)
+
+
+def _box(name: str, figures: list[str], weight: float, is_item: bool) -> Box:
     words = textwrap.wrap(name, _LINE, break_long_words=False, break_on_hyphens=False) or [name]
     lines = [line for word in words for line in textwrap.wrap(word, _LONGEST_LINE) or [word]]
-    width = max(NAME_SIZE * max(map(_ems, lines)), FIGURE_SIZE * _ems(figures)) + 14
-    height = LEADING * (NAME_SIZE * len(lines) + FIGURE_SIZE) + 6
+    width = max(NAME_SIZE * max(map(_ems, lines)), FIGURE_SIZE * max(map(_ems, figures))) + 14
+    height = LEADING * (NAME_SIZE * len(lines) + FIGURE_SIZE * len(figures)) + 6
     return Box((0, 0), round(width), round(height), lines, figures, weight, is_item)
 
 
@@ -141,24 +152,30 @@ def _figures(flow: Flow, sources: np.ndarray, targets: np.ndarray) -> list[list[
     return [[f"{n:,}", f"+{time}"] if time else [f"{n:,}"] for n, time in zip(counts, times, strict=True)]
 
 
-def _key(flow: Flow) -> str:
+def _key(flow: Flow, drawn: Flags) -> str:
     times = "" if flow.clock.kind == "position" else ", and the median time to it (+)"
-    repeats = " ↻ is the same item again." if flow.moves.diagonal().any() else ""
-    choice = " These are baskets, so the arrows are those most above chance."
-    return f"An arrow gives how often an item comes directly next{times}.{repeats}{choice * flow.has_baskets}"
+    key = f"An arrow gives how often an item comes directly next{times}."
+    key += " ↻ is the same item again." * bool(flow.moves.diagonal().any())
+    key += " “Elsewhere” counts the ways out that have no arrow." * bool(_hidden(flow, drawn).any())
+    return key + " These are baskets, so the arrows are those most above chance." * flow.has_baskets
 
 
 def _extent(flow: Flow, drawn: Flags) -> str:
-    n, shown = len(flow.labels), int(flow.moves[:-1, :-1][drawn[:-1, :-1]].sum() + flow.moves.trace())
     if not flow.n_moves:
         return "No sequence has two transactions."
+    n, shown = len(flow.labels), flow.moves * drawn
     items = "every item" if n == flow.n_items else f"the {n:,} commonest of {flow.n_items:,} items"
-    if shown == flow.n_moves:
-        return f"It shows {items}, and every move from one item to the next."
-    return (
-        f"It shows {items}, and {shown:,} of the {flow.n_moves:,} moves from one item to the next "
-        f"({min(shown / flow.n_moves, 0.999):.1%})."
-    )
+    parts = [(flow.n_moves - shown[:-1, :-1].sum() - flow.moves.trace(), flow.n_moves, "moves between items")]
+    if flow.n_sequences > 1:
+        parts.append((flow.n_ends - shown[:, -1].sum(), flow.n_ends, "moves to End"))
+    lacks = [
+        f"{count:,} of the {total:,} {what} ({min(max(count / total, 0.001), 0.999):.1%})"
+        if count < total
+        else f"all {total:,} {what}"
+        for count, total, what in parts
+        if count
+    ]
+    return f"It shows {items}, and {'leaves out ' + ' and '.join(lacks) if lacks else 'every move'}."
 
 
 def _placed(

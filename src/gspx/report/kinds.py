@@ -14,11 +14,12 @@ from gspx.analysis.motifs import MotifTable
 from gspx.analysis.rules import rule_figures
 from gspx.data.database import Database
 from gspx.options.budget import Budget
+from gspx.report.absent import absent_items
 from gspx.report.excluding import masked
 from gspx.report.sampling import Sample, sample_matches
 from gspx.results.table import PatternTable
 from gspx.tables.columns import alone, typed_names
-from gspx.tables.figures import seconds_text
+from gspx.tables.figures import Lengths, seconds_text
 
 if TYPE_CHECKING:
     from gspx.analysis.contrast import ContrastTable
@@ -48,6 +49,10 @@ class Kind:
     def facts(self) -> dict[str, Any]:
         """Of the whole result."""
         return {}
+
+    def notes(self, db: Database | None) -> list[str]:
+        """What the reader must know before the rows."""
+        return list(absent_items(self.listed, db).values())
 
     def sample(self, db: Database, budget: Budget) -> Sample:
         return sample_matches(self.listed, db, budget)
@@ -122,13 +127,17 @@ class _Predictors(_Answer["PredictorTable"]):
 
     def figures(self) -> dict[str, list[Any]]:
         names = "with", "without", "effect", "low", "high", "p_value"
-        return self.values("support", "exact", *names) | self.texts(*names)
+        own = {"isOpposed": self.table.opposed().tolist()}
+        return self.values("support", "exact", *names) | self.texts(*names) | own
 
     def facts(self) -> dict[str, Any]:
         table = self.table
         meaning = printable(masked(table.meaning, self.found.constraints))
         own = {"meaning": meaning, "isShare": table.is_share, "heldOut": table.n_held_out}
-        return super().facts() | own
+        return super().facts() | own | {"isDuration": table.is_duration}
+
+    def notes(self, db: Database | None) -> list[str]:
+        return [masked(note, self.found.constraints) for note in self.table.notes]
 
     def tags(self, sequences: Int64s) -> list[str] | None:
         if not self.has_own_data or self.table.outcome is None:
@@ -137,7 +146,7 @@ class _Predictors(_Answer["PredictorTable"]):
 
     def _text(self, outcome: float) -> str:
         if self.table.is_share:
-            return "yes" if outcome else "no"
+            return printable(self.table.labels[int(outcome)])
         return seconds_text(outcome) if self.table.is_duration else f"{outcome:,.10g}"
 
 
@@ -174,9 +183,21 @@ class _Contrast(_Answer["ContrastTable"]):
 class _Funnel(_Answer[FunnelTable]):
     name, noun, title = "funnel", "steps", "Funnel"
 
+    def __init__(self, table: FunnelTable, db: Database | None, limit: int) -> None:
+        super().__init__(table, db, limit)
+        self._absent = absent_items(self.listed, db)
+        times = table.columns()["median"]
+        assert isinstance(times, Lengths)
+        self._tick, self._is_duration = float(times.tick), times.is_duration
+
     def figures(self) -> dict[str, list[Any]]:
-        times = "lower_quartile", "median", "upper_quartile"
-        return self.values("support", "conversion", "lost", *times) | self.texts(*times)
+        names = "lower_quartile", "median", "upper_quartile"
+        own = {name: _short(self.table.numbers(name) * self._tick) for name in names}
+        own["isAbsent"] = [not self._absent.keys().isdisjoint(stage.elements[-1]) for stage in self.table]
+        return self.values("support", "conversion", "lost") | self.texts(*names) | own
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"tick": self._tick, "isDuration": self._is_duration}
 
     def sample(self, db: Database, budget: Budget) -> Sample:
         """All matches if they fit, so that the times are those of the table."""

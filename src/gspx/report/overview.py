@@ -27,9 +27,10 @@ def overview(kind: Kind, db: Database | None) -> dict[str, Any]:
         facts = summary.facts()
         if found.constraints.exclude:
             facts.pop("duplicate events merged", None)  # counted in reading, with the excluded items
-        if "shaping" in facts:
-            facts["shaping"] = masked(facts["shaping"], found.constraints)
-            settings = {"data": facts["shaping"]} | settings
+        for fact, name in (("shaping", "data"), ("where", "where")):
+            if fact in facts:
+                facts[fact] = masked(facts[fact], found.constraints)
+                settings = {name: facts[fact]} | settings
         if len(db) == found.n_sequences:
             figures |= {"events": summary.events, "distinct items": summary.items}
         tables.append(_table("The data", None, facts.items()))
@@ -46,7 +47,7 @@ def overview(kind: Kind, db: Database | None) -> dict[str, Any]:
 
 
 def _notes(kind: Kind, db: Database | None) -> list[str]:
-    found, n_listed, notes = kind.found, len(kind.listed), []
+    found, n_listed, notes = kind.found, len(kind.listed), list(map(printable, kind.notes(db)))
     if n_listed < len(found) and kind.name != "patterns":
         notes.append(
             f"This page lists the first {n_listed:,} of {len(found):,} {kind.noun}. "

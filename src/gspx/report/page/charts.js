@@ -24,3 +24,23 @@ function timeScale(most, uppers) {
   if (most <= 25 * knee) return { most, place: (x) => x / (most || 1) };
   return { most, isLog: true, place: (x) => Math.log1p((4 * x) / knee) / Math.log1p((4 * most) / knee) };
 }
+
+// Rising amounts that suit a tick.
+function roundAmounts(isDuration) {
+  const days = [0.25, 1, 3, 7, 14, 30, 90, 180, 365].map((n) => n * 86400);
+  if (isDuration) return [1e-6, 1e-3, 0.01, 0.1, 1, 10, 30, 60, 120, 300, 600, 1800, 3600, 10800, ...days];
+  return Array.from({ length: 28 }, (_, i) => 10 ** (i - 9)).flatMap((power) => [power, 2 * power, 5 * power]);
+}
+
+function axisOf(scale, ticks, text) {
+  return make("div", { class: "track axis" }, ticks.map((x) => placed(make("span", {}, text(x)), scale, x)));
+}
+
+// No tick is finer than `unit`.
+function timeAxis(scale, unit, isDuration) {
+  const distance = (x) => Math.abs(scale.place(x) - 0.5);
+  const middle = roundAmounts(isDuration)
+    .filter((x) => x >= unit && distance(x) < 0.17)
+    .sort((a, b) => distance(a) - distance(b));
+  return axisOf(scale, [...new Set([0, ...middle.slice(0, 1), scale.most])], isDuration ? inUnits : rounded);
+}

@@ -8,10 +8,13 @@ const shareElsewhere = (p) => (p.support - p.supports[p.group]) / (content.seque
 const ratioOf = (p) => shareIn(p, p.group) / shareElsewhere(p);
 const isSure = (p) => p.p_value < 0.05;
 
+// All bars are on one scale.
+const fullShare = () => greatest(patterns, (p) => Math.max(...p.supports.map((_, group) => shareIn(p, group))));
+
 function groupColumns() {
-  const most = (p) => Math.max(...p.supports.map((_, group) => shareIn(p, group)));
+  const most = fullShare();
   const column = (name, tip, key, colour) =>
-    numberColumn(name, tip, key, (share, p) => withBar(percent(share), share / most(p), colour), "group");
+    numberColumn(name, tip, key, (share) => withBar(percent(share), share / most, colour), "group");
   if (content.groups.length <= GROUP_COLUMNS) {
     const tip = (group) => `The share of its ${plural(content.sizes[group], "sequence")}`;
     return content.groups.map((_, group) =>
@@ -33,12 +36,13 @@ function differenceView(p) {
       ? [times, " as common in ", groupName(p.group), " as elsewhere"]
       : [ratio ? "Only in " : "Never in ", strong(groupName(p.group))];
   const order = [...content.groups.keys()].sort((a, b) => shareIn(p, b) - shareIn(p, a));
+  const most = fullShare();
   const rows = order.map((group) =>
     make(
       "tr",
       {},
       make("td", { class: "name" }, groupName(group)),
-      make("td", { class: "plot" }, bar(shareIn(p, group) / shareIn(p, order[0]), groupColour(group))),
+      make("td", { class: "plot" }, bar(shareIn(p, group) / most, groupColour(group))),
       numberCell(percent(shareIn(p, group))),
       numberCell(soft(`${whole(p.supports[group])} of ${whole(content.sizes[group])}`)),
     ),
@@ -55,7 +59,7 @@ KINDS.contrast = () => {
     name: "Differences",
     noun: "pattern",
     intro: [
-      `The share of each of ${content.groups.length} groups that holds a pattern. Bars compare within a row. `,
+      `The share of each of ${content.groups.length} groups that holds a pattern. `,
       `P-values allow for ${tested}. `,
       sure < patterns.length && strong(`Beyond chance: ${sure ? whole(sure) : "none"} of these.`),
     ],

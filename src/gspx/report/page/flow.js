@@ -1,7 +1,7 @@
 // The flow map, from boxes and arrows that are already in their places.
 
-// At first. A map that would need less scrolls: downwards sooner than sideways.
-const [NARROWEST, LEAST_SCALE, MOST_SCALE] = [0.6, 0.72, 1.25];
+// At first. A map that would need less to fit scrolls, as its figures could not be read.
+const [LEAST_SCALE, MOST_SCALE] = [0.95, 1.25];
 
 // Each line is a text, its size and its class.
 function linesAt([x, y], lines) {
@@ -21,7 +21,7 @@ function boxView({ centre, width, height, name, figures, weight, is_item: isItem
     "g",
     { class: isItem ? "node" : "node end" },
     draw("rect", { ...frame, "fill-opacity": 0.05 + 0.25 * weight }),
-    linesAt(centre, [...name.map((line) => [line, nameSize, "name"]), [figures, figureSize, "time"]]),
+    linesAt(centre, [...name.map((line) => [line, nameSize, "name"]), ...figures.map((line) => [line, figureSize, "time"])]),
   );
 }
 
@@ -53,6 +53,7 @@ class FlowMap {
     byId("level").onchange = () => this.draw();
     byId("smaller").onclick = () => this.resize(this.zoom / 1.25);
     byId("larger").onclick = () => this.resize(this.zoom * 1.25);
+    byId("spread").onclick = () => this.spread();
     this.draw();
     new ResizeObserver(() => this.resize(this.zoom)).observe(byId("flow"));
   }
@@ -80,12 +81,23 @@ class FlowMap {
     this.resize(1);
   }
 
+  spread() {
+    const isSpread = document.body.classList.toggle("spread");
+    byId("spread").setAttribute("aria-pressed", isSpread);
+    this.resize(1);
+  }
+
   resize(zoom) {
     const { width, height } = this.map;
     const { offsetWidth, offsetHeight } = byId("map");
     const [across, down] = [(offsetWidth - 32) / width, (offsetHeight - 16) / height];
-    const scale = Math.min(MOST_SCALE, Math.max(across, NARROWEST), down < LEAST_SCALE ? 1 : down);
+    const scale = Math.min(MOST_SCALE, Math.max(across, LEAST_SCALE), down < LEAST_SCALE ? 1 : down);
     this.zoom = zoom;
     this.svg.style.width = `${width * scale * zoom}px`;
+    // A map that is larger than its panel opens where it starts.
+    const start = this.map.boxes.find((box) => !box.is_item) ?? this.map.boxes[0];
+    if (zoom === 1 && start) {
+      byId("map").scrollTo(start.centre[0] * scale - offsetWidth / 2, start.centre[1] * scale - offsetHeight / 2);
+    }
   }
 }

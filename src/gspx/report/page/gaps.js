@@ -16,19 +16,6 @@ function boxPlot([least, low, median, high, most], scale) {
   return track(label, scale, ["whisker", least, most], ["box", low, high], ["median", median]);
 }
 
-function axis(scale, unit) {
-  const powers = Array.from({ length: 28 }, (_, i) => 10 ** (i - 9));
-  const round = content.clock.takesDurations
-    ? [1e-6, 1e-3, 1, 10, 60, 600, 3600, ...[0.25, 1, 3, 7, 14, 30, 90, 180, 365].map((days) => days * 86400)]
-    : powers.flatMap((power) => [power, 2 * power, 5 * power]);
-  const distance = (x) => Math.abs(scale.place(x) - 0.5);
-  const middle = round
-    .filter((x) => x >= unit && distance(x) < 0.17)
-    .sort((a, b) => distance(a) - distance(b));
-  const ticks = new Set([0, ...middle.slice(0, 1), scale.most]);
-  return make("div", { class: "track axis" }, [...ticks].map((x) => placed(make("span", {}, duration(x)), scale, x)));
-}
-
 function gapsView(pattern, source) {
   const rows = spreadsOf(pattern);
   if (!rows.length) return [];
@@ -47,6 +34,7 @@ function gapsView(pattern, source) {
       optionalCell("td", duration(values[4])),
     ),
   );
+  const axis = timeAxis(scale, pattern.gaps.unit, content.clock.takesDurations);
   const heading = content.clock.kind === "position" ? "Positions between steps (1 is adjacent)" : "Time between steps";
   return [
     make("h3", {}, heading),
@@ -56,7 +44,7 @@ function gapsView(pattern, source) {
       { id: "gaps" },
       make("thead", {}, make("tr", {}, make("td", { colspan: 2 }), head, optionalCell("th", "Longest"))),
       make("tbody", {}, body),
-      make("tfoot", {}, make("tr", {}, make("td", {}), make("td", { class: "plot" }, axis(scale, pattern.gaps.unit)))),
+      make("tfoot", {}, make("tr", {}, make("td", {}), make("td", { class: "plot" }, axis))),
     ),
   ];
 }

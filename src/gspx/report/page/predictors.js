@@ -5,6 +5,14 @@ const meanText = (p, name) => (content.isShare ? percent(p[name]) : p[`${name}Te
 const effectText = (p, name) => (content.isShare ? points(p[name]) : p[`${name}Text`].replace(/^-/, "−"));
 const intervalText = (p) => `${effectText(p, "low")} to ${effectText(p, "high")}`;
 
+// Zero, and the furthest round amount on each side that has room for one.
+function effectAxis(scale, below, above) {
+  const furthest = (most) => roundAmounts(content.isDuration).findLast((x) => x <= most && x > (below + above) / 6);
+  const size = (x) => (content.isDuration ? inUnits(x) : rounded(content.isShare ? 100 * x : x));
+  const ticks = [-furthest(below), 0, furthest(above)].filter(Number.isFinite);
+  return axisOf(scale, ticks, (x) => (x ? `${x < 0 ? "−" : "+"}${size(Math.abs(x))}` : "0"));
+}
+
 function effectColumn() {
   const below = greatest(patterns, (p) => -(p.low ?? p.effect));
   const above = greatest(patterns, (p) => p.high ?? p.effect);
@@ -15,7 +23,7 @@ function effectColumn() {
     const label = interval ? intervalText(p) : "Not tested";
     return track(label, scale, ["zero", 0], interval, [`dot ${side}`, p.effect]);
   };
-  const axis = make("div", { class: "track axis" }, placed(make("span", {}, "0"), scale, 0));
+  const axis = effectAxis(scale, below, above);
   return { name: content.heldOut ? "95% interval" : "", style: "chart", axis, view };
 }
 
@@ -34,6 +42,7 @@ function predictorView(p) {
       [where, content.meaning, " is ", mean("with"), " with it and ", mean("without")],
       [" without. Beside the rows before it, its effect is ", strong(effectText(p, "effect"), unit), test],
     ),
+    p.isOpposed && hint("The two point opposite ways: the rows before it account for more than the whole difference."),
     !p.exact && hint("The search ran out of its budget before it proved this the best row."),
   ];
 }
@@ -51,6 +60,7 @@ KINDS.predictors = () => {
     intro: [
       strong("What raises or lowers ", content.meaning, "? "),
       patterns.length > 0 && `${source} An effect is what a row adds to those before it, and need not be a cause.`,
+      patterns.some((p) => p.isOpposed) && " A * marks one that goes against With and Without.",
     ],
     isWide: true,
     columns: [
@@ -58,7 +68,7 @@ KINDS.predictors = () => {
       numberColumn("Sequences", "The share that hold the pattern", (p) => p.share, percent, "spare"),
       mean("with", "With"),
       mean("without", "Without"),
-      numberColumn("Effect", unit, (p) => p.effect, (_, p) => effectText(p, "effect")),
+      numberColumn("Effect", unit, (p) => p.effect, (_, p) => [effectText(p, "effect"), p.isOpposed && "*"]),
       effectColumn(),
     ],
     measures: predictorView,

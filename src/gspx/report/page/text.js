@@ -37,8 +37,10 @@ const percent = (share) => `${share > 0 && share < 0.01 ? (100 * share).toPrecis
 const TIME_UNITS = [[86400, "d"], [3600, "h"], [60, "m"], [1, "s"], [1e-3, "ms"], [1e-6, "us"], [1e-9, "ns"]];
 
 // An amount of the data's time: seconds, if its clock takes durations. Spelled as in gspx's tables.
-function duration(amount) {
-  if (!content.clock.takesDurations || amount === 0) return rounded(amount);
+const duration = (amount) => (content.clock.takesDurations ? inUnits(amount) : rounded(amount));
+
+function inUnits(amount) {
+  if (amount === 0) return "0";
   const count = (length, size) => Math.floor(length / size + 1e-6);
   const first = TIME_UNITS.findIndex(([size]) => count(amount, size));
   const [[size, unit], [part, smaller] = [Infinity]] = TIME_UNITS.slice(first);
@@ -53,7 +55,7 @@ const elementView = (element) => element.map((item, i) => [i > 0 && soft(" + "),
 
 function patternView(elements, numbered = false) {
   return elements.map((element, i) => [
-    make("span", { class: "element" }, i > 0 && arrow(), numbered && stepBadge(i), elementView(element)),
+    make("span", { class: "element" }, i > 0 && arrow(), make("span", {}, numbered && stepBadge(i), elementView(element))),
     " ",
   ]);
 }

@@ -14,6 +14,7 @@ from gspx.analysis.motifs import MotifTable
 from gspx.analysis.predictors.table import PredictorTable
 from gspx.analysis.significance import ALPHA
 from gspx.errors import InputError
+from gspx.report.absent import absent_items
 from gspx.report.plots.labels import AS_TEXT, extent, name_label, pattern_label
 from gspx.report.plots.parts import (
     BLUE,
@@ -39,6 +40,9 @@ _QUARTILES = ("lower_quartile", "median", "upper_quartile")
 
 
 def draw(table: AnswerTable[Any], top: int, ax: "Axes") -> Inches:
+    if not table and isinstance(table, PredictorTable):
+        lines = f"Effects on {table.meaning}:", table.verdict or "No rows", *table.notes
+        return say(ax, "\n".join(map(_wrapped, lines)))
     if not table:
         return say(ax, table.verdict or "No rows")
     if isinstance(table, MotifTable):
@@ -49,6 +53,10 @@ def draw(table: AnswerTable[Any], top: int, ax: "Axes") -> Inches:
         return _shares(table[:top], len(table), ax)
     assert isinstance(table, FunnelTable)
     return _funnel(table[:top], len(table), ax)
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(printable(text), 55, max_lines=4)
 
 
 def _labels(table: AnswerTable[Any]) -> list[str]:
@@ -63,7 +71,7 @@ def _motifs(table: MotifTable, count: int, ax: "Axes") -> Inches:
 
 
 def _effects(table: PredictorTable, count: int, ax: "Axes") -> Inches:
-    title = textwrap.fill(f"Effects on {printable(table.meaning)}", 55, max_lines=4)
+    title = _wrapped(f"Effects on {table.meaning}")
     title += f" ({some_of(len(table), count, 'rows')})" * (len(table) < count)
     places, (width, height) = labelled_rows(ax, _labels(table), title, least=2)
     ends = ("low", "high") if table.n_held_out else ("effect", "effect")
@@ -74,6 +82,9 @@ def _effects(table: PredictorTable, count: int, ax: "Axes") -> Inches:
         unit, size = time_unit(np.abs(values).max())
     elif table.is_share:
         notes = [f"{effect:+.1f}" for effect in values[0] / size]
+    notes = [
+        note + "*" * is_opposed for note, is_opposed in zip(notes, table.opposed().tolist(), strict=True)
+    ]
     effects, lows, highs = values / size
     colours = np.where(effects < 0, BLUE, ORANGE).tolist()
     ax.axvline(0, color=GREY, linewidth=0.8)
@@ -89,8 +100,23 @@ def _effects(table: PredictorTable, count: int, ax: "Axes") -> Inches:
     basis = "Not tested: these are the sequences that chose the rows"
     if table.n_held_out:
         basis = f"Lines: joint 95% intervals, from {table.n_held_out:,} held-out sequences"
-    ax.set_xlabel(f"Effect beside the rows above{f', in {unit}' * bool(unit)}\n{basis}")
-    return width, height + 0.2 * (1 + title.count("\n"))
+    lines = [f"Effect given the rows above{f', in {unit}' * bool(unit)}", basis, *map(_wrapped, table.notes)]
+    if table.opposed().any():
+        lines.append("* Against with and without: the rows above explain more than their gap")
+    ax.set_xlabel(caption := "\n".join(lines))
+    return width + _means(table, places, ax), height + 0.2 * (title + caption).count("\n")
+
+
+def _means(table: PredictorTable, places: Floats, ax: "Axes") -> float:
+    """The plain outcomes, to the right of the effects. Gives the inches that they take."""
+    sides = [
+        [f"{share:.1%}" for share in table.numbers(name)] if table.is_share else table.columns()[name].texts()
+        for name in ("with", "without")
+    ]
+    texts = [f"{with_} with\n{without} without" for with_, without in zip(*sides, strict=True)]
+    for text, place in zip(texts, places, strict=True):
+        _note(ax, text, (1, place), (8, 0), xycoords=ax.get_yaxis_transform(), va="center")
+    return extent(texts)
 
 
 def _shares(table: ContrastTable, count: int, ax: "Axes") -> Inches:
@@ -127,16 +153,22 @@ def _funnel(table: FunnelTable, count: int, ax: "Axes") -> Inches:
     if (cell := ax.get_subplotspec()) is None:
         raise InputError("a funnel has two panels, so ax must be a subplot, as from plt.subplots()")
     title = "Drop-off" + f" ({some_of(len(table), count, 'steps')})" * (len(table) < count)
-    labels = [pattern_label(stage.elements[-1:]) for stage in table]
+    absent = absent_items(table.source, table.db).keys()
+    labels = [
+        pattern_label(stage.elements[-1:])
+        + "\n[not in the data]" * (not absent.isdisjoint(stage.elements[-1]))
+        for stage in table
+    ]
     places, (width, height) = labelled_rows(ax, labels, title, least=2)
     supports, lost, measure = table.numbers("support"), table.numbers("lost"), table.source.measure
     ax.barh(places, supports, height=1.9, color=BLUE)
     ax.barh(places, lost, height=1.9, left=supports, color="#d9dee4")
     for stage, place in zip(table, places, strict=True):
-        rate = f"{stage.share:.1%} of all" if stage.conversion is None else f"{stage.conversion:.1%} get here"
-        note = f"{stage.support:,}" + f"\n{rate}" * (stage.support + stage.lost > 0)
+        note = f"{stage.support:,}: {stage.share:.1%} of all{' transactions' * measure.counts_repeats}"
+        note += "" if stage.conversion is None else f"\n{stage.conversion:.1%} of the step before"
         _note(ax, note, (stage.support + stage.lost, place), (4, 0), va="center")
     count_axis(ax, (supports + lost).max(), measure.total)
+    ax.set_xlim(0, 1.25 * ax.get_xlim()[1])  # room for the notes
     total = f", of {measure.total:,}" * (not measure.counts_repeats)
     ax.set_xlabel(f"{'Matches' if measure.counts_repeats else 'Sequences'}{total}\n(grey: lost at this step)")
     if np.isnan(table.numbers("median")).all():
@@ -144,7 +176,7 @@ def _funnel(table: FunnelTable, count: int, ax: "Axes") -> Inches:
     panels = cell.subgridspec(1, 2, width_ratios=(3, 2))
     ax.set_subplotspec(panels[0])
     _times(table, places, ax.figure.add_subplot(panels[1], sharey=ax))
-    return width + 3.5, height + 0.2
+    return width + 4, height + 0.2
 
 
 def _times(table: FunnelTable, places: Floats, ax: "Axes") -> None:

@@ -44,8 +44,8 @@ def _box(box: Box, ax: "Axes") -> "list[Text]":
     edge = BLUE if box.is_item else GREY
     ax.add_patch(FancyBboxPatch(corner, box.width, box.height, style, fc=fill, ec=edge, lw=0.8, zorder=2))
     return [
-        _text(ax, (x, y - LEADING * FIGURE_SIZE / 2), box.name, NAME_SIZE, "black"),
-        _text(ax, (x, y + LEADING * NAME_SIZE * len(box.name) / 2), [box.figures], FIGURE_SIZE, "#444444"),
+        _text(ax, (x, y - LEADING * FIGURE_SIZE * len(box.figures) / 2), box.name, NAME_SIZE, "black"),
+        _text(ax, (x, y + LEADING * NAME_SIZE * len(box.name) / 2), box.figures, FIGURE_SIZE, "#444444"),
     ]
 
 

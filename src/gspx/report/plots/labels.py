@@ -1,5 +1,6 @@
 """Names and patterns in lines. A name is broken only if it is longer than a line."""
 
+import re
 import textwrap
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -20,10 +21,16 @@ def pattern_label(elements: Elements) -> str:
     """
     pieces = []
     for number, element in enumerate(elements):
-        names = [f"{name}," for name in element[:-1]] + [f"{element[-1]})"]
+        names = [f"{_quoted(name)}," for name in element[:-1]] + [f"{_quoted(element[-1])})"]
         names[0] = f"{ARROW.lstrip() * (number > 0)}({names[0]}"
         pieces += [whole] if len(whole := " ".join(names)) <= _WIDTH else names
     return _in_lines(pieces, _WIDTH)
+
+
+def _quoted(name: Hashable) -> str:
+    """One that would read as several, as it is typed on the command line."""
+    text = str(name)
+    return '"' + text.replace('"', '""') + '"' if re.search(",|→|[-=]>", text) else text
 
 
 def name_label(name: Hashable, width: int = _WIDTH) -> str:

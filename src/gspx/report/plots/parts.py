@@ -64,4 +64,4 @@ def some_of(shown: int, count: int, what: str) -> str:
 def say(ax: "Axes", message: str) -> Inches:
     ax.text(0.5, 0.5, message, ha="center", va="center", transform=ax.transAxes, **AS_TEXT)
     ax.set_axis_off()
-    return max(5, extent([message]) + 1), 1.5
+    return max(5, extent([message]) + 1), 1.5 + _LINE * message.count("\n")
