@@ -17,7 +17,10 @@ from gspx.readers.tokens import tokenize
 
 AWKWARD = st.sampled_from(["007", "7", "7.0", "NA", "NULL", "nan", "None", "true", "1e3", "2024-01-01"])
 WORDS = AWKWARD | st.text("abé茶07_.", min_size=1, max_size=3)
-NAMES = AWKWARD | st.text("ab é茶,;|\t\n\"'<&#\\", min_size=1, max_size=6).map(str.strip).filter(bool)
+# A line break beside a row's worth of separators is refused, as what lies between two stray quotes.
+NAMES = AWKWARD | st.text("ab é茶,;|\t\n\"'<&#\\", min_size=1, max_size=6).map(str.strip).filter(
+    lambda name: name and not ("\n" in name and any(name.count(mark) >= 2 for mark in ",;\t"))
+)
 INSTANTS = st.datetimes(dt.datetime(1950, 1, 1), dt.datetime(2100, 1, 1)).map(
     lambda time: time.replace(microsecond=time.microsecond // 1000 * 1000 or 1000)
 )

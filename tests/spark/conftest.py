@@ -78,7 +78,10 @@ def same(spark):
         )
         assert there == here
         assert (there.measure, there.settings) == (here.measure, here.settings)
-        assert [level[:4] for level in there.levels] == [level[:4] for level in here.levels]
+        for ours, local in zip(there.levels, here.levels, strict=True):
+            assert (ours.size, ours.merged, ours.frequent) == (local.size, local.merged, local.frequent)
+            # Only a large level is looked ahead at, which prunes more.
+            assert ours.pruned == local.pruned if local.merged < 50_000 else ours.pruned <= local.pruned
         assert list(there.rules()) == list(here.rules())
         return there
 

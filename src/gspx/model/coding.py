@@ -38,6 +38,8 @@ class Coded(NamedTuple):
         return self._with_texts(lambda text: clean(text) or None)
 
     def without_blanks(self) -> "Coded":
+        if set(map(type, self.values)) == {str} and all(map(str.strip, self.values)):
+            return self
         return self._with_texts(lambda text: text if text.strip() else None)
 
     def _case_folded(self) -> "Coded":

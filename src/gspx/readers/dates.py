@@ -59,12 +59,14 @@ def read_dates(texts: pl.Series, time_format: str | None) -> tuple[pl.Series, st
     """The dates, datetimes or times of day that the texts spell, and the layouts that they had."""
     if time_format is not None:
         return _with_format(texts, time_format), time_format
-    readings = [_read(texts, _ORDERS[0])]
+    unit = _unit(texts)
+    readings = [_read(texts, _ORDERS[0], unit)]
     if readings[0].failure is not None and texts.str.contains(r"[^ -~]|  |[:.][0-9]{2},[0-9]|Sept\b").any():
         texts = _with_points(texts).str.replace_all(r"\s+", " ").str.replace(r"Sept\b", "Sep")
-        readings = [_read(texts, _ORDERS[0])]
+        unit = _unit(texts)
+        readings = [_read(texts, _ORDERS[0], unit)]
     if readings[0].failure is not None or any(re.search("%d.%m", layout) for layout in readings[0].layouts):
-        readings += [_read(texts, order) for order in _ORDERS[1:]]
+        readings += [_read(texts, order, unit) for order in _ORDERS[1:]]
     complete = [reading for reading in readings if reading.failure is None]
     if not complete:
         index = max(reading.failure or 0 for reading in readings)
@@ -85,7 +87,8 @@ def read_dates(texts: pl.Series, time_format: str | None) -> tuple[pl.Series, st
 
 def _fault(text: str, first: str) -> str:
     """Why a text does not read in a column that starts with `first`, and what to do."""
-    own = next((r for order in _ORDERS if (r := _read(pl.Series([text]), order)).failure is None), None)
+    alone = pl.Series([text])
+    own = next((r for order in _ORDERS if (r := _read(alone, order, _unit(alone))).failure is None), None)
     if own is None and re.fullmatch(r"\d\d?:\d\d", text):
         return "may be hours or minutes: set time_format (--time-format) to '%H:%M' or '%M:%S'"
     if own is None:
@@ -160,9 +163,8 @@ def _with_points(texts: pl.Series) -> pl.Series:
     return texts.str.replace(r"([:.][0-9]{2}[:.][0-9]{2}),([0-9])", "${1}.${2}")
 
 
-def _read(texts: pl.Series, order: str) -> _Reading:
+def _read(texts: pl.Series, order: str, unit: _Unit) -> _Reading:
     """Read with the layout of the first text, then with that of the first text left over, and so on."""
-    unit = _unit(texts)
     dates = pl.repeat(None, len(texts), dtype=pl.Datetime(unit), eager=True)
     layouts: list[str] = []
     while dates.has_nulls():
@@ -239,7 +241,8 @@ def _parse(texts: pl.Series, layout: str, unit: _Unit) -> pl.Series:
     fits = years.is_between(1678, 2261) if unit == "ns" else years.is_between(1000, 9999)
     if unit == "ns":
         dates = texts.set(~fits.fill_null(False), None).str.to_datetime(layout, time_unit=unit, strict=False)
-    return pl.select(pl.when(fits).then(dates.dt.replace_time_zone(None))).to_series()
+    dates = dates.dt.replace_time_zone(None)
+    return dates if fits.all() else pl.select(pl.when(fits).then(dates)).to_series()
 
 
 def _unit(texts: pl.Series) -> _Unit:

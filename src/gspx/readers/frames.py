@@ -81,15 +81,17 @@ def coded(cells: Cells) -> Coded:
 
 def code_texts(cells: pl.Series) -> tuple[Ints, pl.Series]:
     """Codes for a column of texts with no nulls, and the distinct texts, in any order."""
+    categories = cells
     if cells.dtype == pl.String:
         # Categories of its own keep the codes small. Streaming spreads a long column over the cores.
         query = cells.to_frame().lazy().select(pl.first().cast(pl.Categorical(pl.Categories.random())))
-        cells = query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series()
-    codes, distinct = cells.to_physical().to_numpy(), cells.unique()
-    used = distinct.to_physical().to_numpy()
-    if used.max(initial=0) >= len(used):
+        categories = query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series()
+    codes = categories.to_physical().to_numpy()
+    rows = np.full(int(codes.max(initial=0)) + 1, -1, np.int32)  # of each code, any one
+    rows[codes] = np.arange(len(codes), dtype=np.int32)
+    if rows.min() < 0:
         codes = code_integers(codes).codes
-    return codes, distinct.gather(used.argsort()).cast(pl.String)
+    return codes, cells.gather(rows[rows >= 0]).cast(pl.String)
 
 
 def _to_polars(frame: Any, wanted: Sequence[Hashable]) -> pl.DataFrame:
