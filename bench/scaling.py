@@ -1,9 +1,13 @@
 """What a second thread gives, and what more data costs. The clock runs from the `Database` to the result."""
 
 import argparse
+import functools
+import multiprocessing
+import pickle
 import statistics
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -38,12 +42,29 @@ def time_alone(call: Callable[[], Any]) -> float:
         return timed(call)[0] - sum(shared)
 
 
+@functools.cache
+def _loaded(pickled: bytes) -> tuple[gspx.Database, dict[str, Any]]:
+    return problem(pickle.loads(pickled))
+
+
+def mine_on(n_jobs: int, pickled: bytes) -> None:
+    db, options = _loaded(pickled)
+    gspx.mine(db, n_jobs=n_jobs, **options)
+
+
 def threads(source: Workload | str) -> list[str]:
-    db, options = problem(source)
-    calls = [lambda n=n: gspx.mine(db, n_jobs=n, **options) for n in (1, 2)]
-    one, two = in_turn(calls)
-    alone = statistics.median(time_alone(calls[1]) for _ in range(5))
-    return [duration(one), duration(two), f"{one / two:.2f}×", f"{alone / one:.0%}"]
+    """The ceiling is what the machine's second core gives to two processes that share nothing."""
+    on_one, on_two = (functools.partial(mine_on, n, pickle.dumps(source)) for n in (1, 2))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+
+        def side_by_side() -> None:
+            other = pool.submit(on_one)
+            on_one()
+            other.result()
+
+        one, two, both = in_turn([on_one, on_two, side_by_side])
+    alone = statistics.median(time_alone(on_two) for _ in range(5))
+    return [duration(one), f"{one / two:.2f}×", f"{2 * one / both:.2f}×", f"{alone / one:.0%}"]
 
 
 def equal_copies(db: gspx.Database, count: int) -> gspx.Database:
@@ -71,16 +92,15 @@ def growth(source: Workload | str) -> list[str]:
     ticks = Constraints.parse(options).in_ticks(db)._asdict()
     in_ticks = options | {name: ticks[name] for name in ticks if name in options}
     calls = [miner(distinct_copies(db, n), in_ticks, n) for n in (1, 10)]
-    one, ten = in_turn(calls)
-    few, many = (len(call()) for call in calls)
+    one, ten = in_turn(calls, seconds=1.5)
     memory = peak_memory(calls[1]) / max(peak_memory(calls[0]), 1)
-    one_equal, thirty = in_turn([miner(equal_copies(db, n), options, n) for n in (1, 30)])
-    return [ratio(ten / one), ratio(memory), f"{many / few:.2f}×", ratio(thirty / one_equal)]
+    one_equal, thirty = in_turn([miner(equal_copies(db, n), options, n) for n in (1, 30)], seconds=1.5)
+    return [ratio(ten / one), ratio(memory), ratio(thirty / one_equal)]
 
 
 TABLES = {
-    "threads": (threads, ["One thread", "Two", "Ratio", "Serial part"]),
-    "growth": (growth, ["Ten distinct copies: time", "memory", "patterns", "30 equal copies: time"]),
+    "threads": (threads, ["One thread", "Two threads", "Two processes", "Serial part"]),
+    "growth": (growth, ["Ten distinct copies: time", "memory", "30 equal copies: time"]),
 }
 
 

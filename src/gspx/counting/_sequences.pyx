@@ -3,6 +3,8 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from gspx.counting.carrying._bits cimport prefetch
+
 import numpy as np
 
 
@@ -39,6 +41,8 @@ def item_supports(db, part, check, bint by_transaction):
         for holder in range(1, transactions.shape[0] if by_transaction else sequences.shape[0]):
             lo = transactions[holder - 1 if by_transaction else sequences[holder - 1]]
             hi = transactions[holder if by_transaction else sequences[holder]]
+            if holder + 16 < sequences.shape[0]:
+                prefetch(&transactions[0] + sequences[holder + 16] * (not by_transaction))
             for event in range(lo, hi):
                 cell = cells[items[event]]
                 cells[items[event]] = (holder << 32 | <uint32_t>cell) + (cell >> 32 != holder)
@@ -52,8 +56,7 @@ cdef class Sequences:
 
     def __init__(
         self, db, const int64_t[::1] rows, weights, const int32_t[::1] codes, Py_ssize_t n_items, limits,
-        check,
-        bint keeps_origin,
+        check, bint keeps_origin,
     ):
         cdef Poller poller = Poller(check)
         self.n_items, self.n_sequences = n_items, rows.shape[0]

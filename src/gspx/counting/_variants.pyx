@@ -2,10 +2,11 @@
 
 cimport cython
 from cpython.ref cimport PyObject
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from gspx.counting._sequences cimport Poller, Sequences, poll
+from gspx.counting.carrying._bits cimport prefetch
 
 import numpy as np
 
@@ -22,18 +23,30 @@ cdef struct Column:
     Py_ssize_t size
     int32_t base
 
+
+cdef struct Slot:
+    uint32_t hash
+    int32_t after_first  # 0 if it is free
+
+
 cdef enum:
     MAX_COLUMNS = 6
+    AHEAD = 16  # slots are fetched this many sequences before they are needed
+    TOO_SHORT = -1  # to hold a pair
 
 
 @cython.final
 cdef class Variants:
-    """Among the sequences of several parts, which are numbered through all of them."""
+    """Among the sequences of several parts, which are numbered through all of them.
+
+    Call the methods in their order. Those that take a part may run side by side.
+    """
 
     cdef list parts
     cdef PyObject** pointers  # to the parts, for use without the GIL
     cdef int64_t[::1] starts  # part -> its first sequence
-    cdef uint64_t[::1] hashes
+    cdef uint32_t[::1] hashes
+    cdef int32_t[::1] firsts  # sequence -> the first of its kind
     cdef object check
     cdef bint baskets, delayed, gapped, spanned, windowed  # in any part
 
@@ -43,7 +56,8 @@ cdef class Variants:
         if self.pointers == NULL:
             raise MemoryError()
         self.starts = np.cumsum([0] + [part.n_sequences for part in parts], dtype=np.int64)
-        self.hashes = np.empty(self.starts[len(parts)], np.uint64)
+        self.hashes = np.empty(self.starts[len(parts)], np.uint32)
+        self.firsts = np.empty(self.starts[len(parts)], np.int32)
         cdef Sequences data
         for number, data in enumerate(parts):
             self.pointers[number] = <PyObject*>data
@@ -57,45 +71,64 @@ cdef class Variants:
         free(self.pointers)
 
     def hash_part(self, Py_ssize_t part):
-        """Call it for each part, on any thread, before `weights`."""
         cdef Sequences data = self.parts[part]
         cdef Poller poller = Poller(self.check)
         cdef Column[MAX_COLUMNS] columns
-        cdef Py_ssize_t sequence, c, i
+        cdef Py_ssize_t row, c, i, start = self.starts[part]
         cdef uint64_t state
         with nogil:
-            for sequence in range(data.n_sequences):
+            for row in range(data.n_sequences):
                 state = 0
-                for c in range(columns_of(self, data, sequence, columns)):
+                for c in range(columns_of(self, data, row, columns)):
                     for i in range(columns[c].size):
                         state = mixed(state) + columns[c].values[i] - columns[c].base + 1
-                self.hashes[self.starts[part] + sequence] = mixed(state)
+                self.hashes[start + row] = mixed(mixed(state)) >> 32
+                self.firsts[start + row] = start + row if columns[0].size > 1 else TOO_SHORT
                 poll(poller, 2 * columns[0].size + 1)
+
+    def pair_by_hash(self):
+        cdef Py_ssize_t sequence, slot, count = self.hashes.shape[0], n_slots = count + count // 2 + 1
+        cdef Slot[::1] slots = np.zeros(n_slots, [("hash", np.uint32), ("after_first", np.int32)])
+        cdef Poller poller = Poller(self.check)
+        cdef uint32_t value
+        with nogil:
+            for sequence in range(count):
+                prefetch(&slots[<uint64_t>self.hashes[min(sequence + AHEAD, count - 1)] * n_slots >> 32])
+                poll(poller, 8)
+                if self.firsts[sequence] == TOO_SHORT:
+                    continue
+                value = self.hashes[sequence]
+                slot = <uint64_t>value * n_slots >> 32
+                while slots[slot].after_first and slots[slot].hash != value:
+                    slot = slot + 1 if slot + 1 < n_slots else 0
+                if not slots[slot].after_first:
+                    slots[slot] = Slot(value, sequence + 1)
+                self.firsts[sequence] = slots[slot].after_first - 1
+
+    def verify(self, Py_ssize_t part):
+        """A sequence that only shares its hash stays alone. Gives the number of events in the first ones."""
+        cdef Sequences data = self.parts[part]
+        cdef Poller poller = Poller(self.check)
+        cdef Py_ssize_t row, first, size, n_events = 0, start = self.starts[part]
+        with nogil:
+            for row in range(data.n_sequences):
+                first, size = self.firsts[start + row], events_in(data, row)
+                if first != TOO_SHORT and (first == start + row or not are_equal(self, data, row, first)):
+                    self.firsts[start + row] = start + row
+                    n_events += size
+                poll(poller, size + 16)
+        return n_events
 
     def weights(self):
         """For the first sequence of each kind, how many there are; 0 for the others, and for those that are
-        too short to hold a pair. Also gives the number of events in the first ones."""
-        found = np.zeros(self.hashes.shape[0], np.int32)
+        too short to hold a pair."""
+        found = np.zeros(self.firsts.shape[0] + 1, np.int32)
         cdef int32_t[::1] weights = found
-        cdef Py_ssize_t bits = len(found).bit_length() + 1
-        cdef int32_t[::1] table = np.zeros(1 << bits, np.int32)  # 1 + a sequence
-        cdef Poller poller = Poller(self.check)
-        cdef Py_ssize_t part, sequence, first, slot, size, n_events = 0
+        cdef Py_ssize_t sequence
         with nogil:
-            for part in range(self.starts.shape[0] - 1):
-                for sequence in range(self.starts[part], self.starts[part + 1]):
-                    size = events_in(<Sequences>self.pointers[part], sequence - self.starts[part])
-                    poll(poller, size + 16)
-                    if size < 2:
-                        continue
-                    slot = self.hashes[sequence] >> (64 - bits)
-                    while table[slot] and not are_equal(self, table[slot] - 1, sequence):
-                        slot = (slot + 1) & (table.shape[0] - 1)
-                    first = table[slot] - 1 if table[slot] else sequence
-                    table[slot] = first + 1
-                    weights[first] += 1
-                    n_events += size * (first == sequence)
-        return found, n_events
+            for sequence in range(self.firsts.shape[0]):
+                weights[self.firsts[sequence] - TOO_SHORT] += 1
+        return found[1:]
 
 
 cdef inline uint64_t mixed(uint64_t state) noexcept nogil:
@@ -133,13 +166,11 @@ cdef inline Py_ssize_t columns_at(Variants self, Py_ssize_t sequence, Column* ou
     return columns_of(self, <Sequences>self.pointers[part], sequence - self.starts[part], out)
 
 
-cdef inline bint are_equal(Variants self, Py_ssize_t one, Py_ssize_t other) except -1 nogil:
+cdef inline bint are_equal(Variants self, Sequences data, Py_ssize_t row, Py_ssize_t other) except -1 nogil:
     cdef Column[MAX_COLUMNS] ours, theirs
     cdef Py_ssize_t c, i
     cdef int32_t differences = 0
-    if self.hashes[one] != self.hashes[other]:
-        return False
-    columns_at(self, one, ours)
+    columns_of(self, data, row, ours)
     for c in range(columns_at(self, other, theirs)):
         if ours[c].size != theirs[c].size:
             return False

@@ -32,7 +32,7 @@ class BlockCounter(CompiledCounter):
     block_kind: type[Block]
     batch_bytes = 20 * MB
     # Work is reckoned in supports. Below this, a second thread costs more than it saves.
-    least_work = 1 << 17
+    least_work = 1 << 18
     _distinct = 1.0  # the share of the events that is left once equal sequences are one
     _blocks: Sequence[Block] = ()
     _twins: Twins | None = None
@@ -203,8 +203,11 @@ class CarryingCounter(BlockCounter):
 
     def _weights(self, copies: list[Sequences]) -> tuple[Int32s, int]:
         variants = Variants(copies, self.budget.check)
-        self.budget.map(lambda _, part: variants.hash_part(part), range(len(copies)))
-        return variants.weights()
+        parts = range(len(copies))
+        self.budget.map(lambda _, part: variants.hash_part(part), parts)
+        variants.pair_by_hash()
+        n_left = sum(self.budget.map(lambda _, part: variants.verify(part), parts))
+        return variants.weights(), n_left
 
     def supports(self, trie: Trie, nodes: Int64s) -> Int32s:
         return self._locate(trie, nodes, lists=False)[0]
