@@ -137,11 +137,12 @@ class BlockCounter(CompiledCounter):
         if len(self._items) ** 2 >= 32 * n_events:
             return 1
         n_positions = min(n_events, n_transactions)
-        count = n_positions // _BLOCK_POSITIONS
-        if any(limit is not None for limit in self.limits):
-            # These read more tables. Smaller blocks pay as long as each holds many matches of a pattern.
-            least_support = int(self.item_supports().take(self._items).min()) * self._distinct
-            count = max(count, min(6 * n_positions // _BLOCK_POSITIONS, int(least_support) // 150))
+        # Each block goes through every candidate, so small ones pay only if each holds many of its matches.
+        worthwhile = int(int(self.item_supports().take(self._items).min()) * self._distinct) // 150
+        most = 6 if any(limit is not None for limit in self.limits) else 1  # limits read more tables
+        count = max(
+            n_positions // (3 * _BLOCK_POSITIONS), min(most * n_positions // _BLOCK_POSITIONS, worthwhile)
+        )
         # Threads build them side by side, so each should get as many.
         threads = max(1, min(self.budget.n_jobs, n_events // _BLOCK_POSITIONS))
         return threads * max(1, -(-count // threads))
