@@ -69,6 +69,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         chosen = workloads.load(args.data.resolve()) if args.data else inputs.generate(Path(folder))
+        chosen += inputs.like_logs(Path(folder))
         print_table(["Workload", *(f"{limit} MB" for limit in LIMITS)], rows([*chosen, *SHAPES]))
     print(f"\nThe highest peak is {max(shares):.2f} times the limit.")
 
