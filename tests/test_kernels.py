@@ -1,6 +1,7 @@
 """Inputs too large for brute force, shaped to reach every path of the kernels."""
 
 import itertools
+import sys
 
 import numpy as np
 import pytest
@@ -102,6 +103,11 @@ def test_routines_whose_patterns_have_the_same_matches(basket, limits):
     found = gspx.mine(traces, **options)
     assert len(found) > 100
     assert same(found, gspx.mine(traces, backend="hashtree", **options))
+
+
+def test_a_build_without_the_vector_loops(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gspx.counting.carrying._avx512", None)
+    assert type(_loops.fastest.__wrapped__()) is _loops.Loops
 
 
 def test_patterns_that_are_fifty_deep(backend):

@@ -230,6 +230,11 @@ def test_the_command_exits_with_130_when_interrupted(tmp_path):
     assert (result.returncode, result.stdout, result.stderr) == (130, "", "gspx: interrupted\n")
 
 
+def test_a_task_may_map_one_task_of_its_own():
+    budget = Budget(2)
+    assert budget.map(lambda _, n: budget.map(lambda _, m: -m, [n]), range(50)) == [[-n] for n in range(50)]
+
+
 def test_threads_serve_every_level_and_end_with_the_call(monkeypatch):
     started, start, before = [], threading.Thread.start, threading.active_count()
     monkeypatch.setattr(threading.Thread, "start", lambda thread: (started.append(thread), start(thread)))

@@ -70,12 +70,17 @@ class Team:
             yield
         finally:
             self._is_kept = False
-            self.run(lambda worker: None, 1)
+            if self._pool:
+                self._share(lambda worker: None, 1)  # which ends them
 
     def run(self, work: Callable[[int], None], n_workers: int) -> None:
-        """Call `work(worker)` on each thread. The calling thread is worker 0, and so sees Ctrl-C."""
-        if n_workers <= 1 and (self._is_kept or self._pool is None):
-            return work(0)
+        """Call `work(worker)` on each thread. The calling thread is worker 0, and so sees Ctrl-C.
+
+        Within `work`, it can be called again only for one worker.
+        """
+        return work(0) if n_workers <= 1 else self._share(work, n_workers)
+
+    def _share(self, work: Callable[[int], None], n_workers: int) -> None:
         import concurrent.futures  # slow to import, and small calls need none
 
         futures = []
@@ -99,7 +104,6 @@ class Team:
             raise
         finally:
             self.stop.clear()
-        return None
 
     def _guarded(self, work: Callable[[int], None], worker: int) -> None:
         try:

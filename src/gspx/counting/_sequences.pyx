@@ -45,7 +45,7 @@ def item_supports(db, part, check, bint by_transaction):
                 prefetch(&transactions[0] + sequences[holder + 16] * (not by_transaction))
             for event in range(lo, hi):
                 cell = cells[items[event]]
-                cells[items[event]] = (holder << 32 | <uint32_t>cell) + (cell >> 32 != holder)
+                cells[items[event]] = (<int64_t>holder << 32 | <uint32_t>cell) + (cell >> 32 != holder)
             poll(poller, hi - lo + 1)
     return found.astype(np.int32)
 

@@ -110,7 +110,7 @@ class CompiledCounter(LocalCounter):
 
     def _locate(self, trie: Trie, nodes: Int64s, lists: bool) -> tuple[Int32s, Int32s]:
         data, budget = self.all_sequences(), self.budget
-        index, sizes = ItemIndex(data, budget.check), trie.sizes(nodes)
+        index, sizes = ItemIndex(data, budget.check, not self.measure.counts_repeats), trie.sizes(nodes)
         needed = self._least_room(data, index)
         room = needed + self.hold_scratch(needed, spare_room(needed))
         uses = np.bincount(item_of(trie.step[trie.starts[1] :]), minlength=data.n_items)

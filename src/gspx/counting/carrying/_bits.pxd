@@ -1,6 +1,6 @@
 # Bitmaps over positions, in portable 64-bit words.
 
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 
@@ -47,7 +47,7 @@ cdef inline Py_ssize_t leap_from(const Leap* leaps, Py_ssize_t position) noexcep
     cdef Leap leap = leaps[position >> 5]
     cdef uint32_t bits = leap.bits >> (position & 31)
     cdef Py_ssize_t near = position + lowest_bit(bits | <uint64_t>1 << 32)
-    return near + ((leap.beyond - near) & (<Py_ssize_t>bits - 1) >> 63)  # a branch would be a coin toss
+    return near + ((leap.beyond - near) & (<int64_t>bits - 1) >> 63)  # a branch would be a coin toss
 
 
 cdef inline uint64_t bits_from(const uint8_t* bitmap, Py_ssize_t position) noexcept nogil:

@@ -12,13 +12,13 @@ import numpy as np
 
 @cython.final
 cdef class ItemIndex:
-    def __init__(self, Sequences data, check):
+    def __init__(self, Sequences data, check, bint uses_leaps):
         cdef Poller poller = Poller(check)
         cdef Py_ssize_t position, event, item
         self.bitmap_size = data.n_positions // 8 + 16  # a load may start a stride past the end
         self.has_bitmap = np.zeros(data.n_items, np.uint8)
         is_plain = not (data.gapped or data.windowed or data.spanned or data.delayed)
-        self.wants_leaps = is_plain and data.n_positions > 2 * STRIDE * data.n_sequences
+        self.wants_leaps = uses_leaps and is_plain and data.n_positions > 2 * STRIDE * data.n_sequences
         self.has_leaps = self.has_bitmap
         self.positions = np.empty(data.n_events + 1, np.int32)
         # A counting sort; each offset is kept one place late until its item has been filled in.

@@ -7,11 +7,12 @@ from gspx.counting.carrying cimport _lanes, _matches
 from gspx.counting.carrying._bits cimport STRIDE, Leap, below, bits_from, bits_in_all, leap_from
 from gspx.counting.carrying._matches cimport End, Reach, Span
 
+import contextlib
 import functools
 
 cdef extern from *:
     """
-    #if defined(__x86_64__) && defined(__linux__)
+    #if defined(__x86_64__) && defined(__linux__) && (__GNUC__ >= 10 || __clang_major__ >= 14)
     #define gspx_has_vectors() (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512bf16"))
     #else
     #define gspx_has_vectors() 0
@@ -99,8 +100,9 @@ cdef class Loops:
 
 @functools.cache
 def fastest():
-    if not has_vectors():
-        return Loops()
-    from gspx.counting.carrying._avx512 import VectorLoops  # even its import may use those instructions
+    if has_vectors():  # even the import may use those instructions
+        with contextlib.suppress(ImportError):  # the compiler may have refused them
+            from gspx.counting.carrying._avx512 import VectorLoops
 
-    return VectorLoops()
+            return VectorLoops()
+    return Loops()

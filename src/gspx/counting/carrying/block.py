@@ -18,13 +18,15 @@ _ITEMS_WITH_BITS = 256  # with no more items than this, their ranks make no diff
 
 class Block:
     any_range = False  # as `ItemSets` takes it
+    uses_leaps = True
 
     def __init__(self, data: Sequences, check: Callable[[], None]) -> None:
         self.data, self._check = data, check
-        self.index = ItemIndex(data, check)
+        self.index = ItemIndex(data, check, self.uses_leaps)
         self._least_room = least_room(data, self.index)
         # What each thread needs at least: its projector's matches and its tally's counters.
-        self.scratch_size = self._least_room + 8 * data.n_sequences + 64 * data.n_items
+        n_words = -(-min(data.n_items, _ITEMS_WITH_BITS) // 64)
+        self.scratch_size = self._least_room + 8 * n_words * data.n_sequences + 64 * data.n_items
         self._sets: ItemSets | None = None
         self.drop_tables(keep_sets=False)
 

@@ -9,6 +9,7 @@
 # After its last match a list has a sentinel, which starts later than any position.
 
 from libc.stdint cimport INT32_MAX, int32_t, uint8_t, uint64_t
+from libc.string cimport memset
 
 from gspx.counting._sequences cimport Sequences, first_from
 from gspx.counting.carrying._bits cimport STRIDE, below, bits_from, first_in_all, prefetch, skip_of
@@ -40,6 +41,7 @@ ctypedef fused Match:
 
 cdef inline Py_ssize_t closed(Sequences data, Match* matches, Match* end) noexcept nogil:
     """Write the sentinel. Gives the length of the list."""
+    memset(end, 0, sizeof(Match))  # twins compare its bytes too
     end.start, end.last = INT32_MAX, data.n_positions - 1
     return end - matches
 

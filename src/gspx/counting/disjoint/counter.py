@@ -35,7 +35,7 @@ class _Following(CompiledCounter):
 
 
 class _IntervalBlock(Block):
-    any_range = True
+    any_range, uses_leaps = True, False
 
     def __init__(self, data: Sequences, check: Callable[[], None]) -> None:
         super().__init__(data, check)
