@@ -95,7 +95,7 @@ def test_sequences_that_differ_only_in_their_baskets_stay_apart():
 
 @pytest.mark.parametrize("limits", [{}, *({name: LIMITS[name]} for name in LIMITS)], ids=str)
 @pytest.mark.parametrize("basket", [1, 2])
-def test_routines_whose_patterns_have_the_same_matches(basket, limits):
+def test_routines_whose_patterns_have_the_same_matches(basket, limits, monkeypatch):
     rng = np.random.default_rng(2)
     routines = [rng.integers(0, 14, (3, basket)).tolist() for _ in range(6)]
     traces = [[step for r in rng.integers(0, 6, 5) for step in routines[r]] for _ in range(40)]
@@ -103,6 +103,24 @@ def test_routines_whose_patterns_have_the_same_matches(basket, limits):
     found = gspx.mine(traces, **options)
     assert len(found) > 100
     assert same(found, gspx.mine(traces, backend="hashtree", **options))
+    monkeypatch.setattr(f"{COUNTER}._BLOCK_POSITIONS", 40)
+    assert same(found, gspx.mine(traces, **options))
+
+
+@pytest.mark.parametrize("odd", [0, 20, 40])
+def test_a_twin_in_some_blocks_is_none(odd, monkeypatch):
+    """(b) and (a)(b) have one support, and the same matches but for one sequence."""
+    monkeypatch.setattr(f"{COUNTER}._BLOCK_POSITIONS", 10)
+    traces = [list("xabcdef")] * 40
+    traces.insert(odd, list("xbcdefab"))
+    assert gspx.mine(traces, 2) == gspx.mine(traces, 2, backend="hashtree")
+
+
+def test_long_top_patterns_are_sought_at_the_top_first():
+    rng = np.random.default_rng(0)
+    traces = [[0, 1] * 5 + rng.integers(2, 12, 60).tolist() * (n % 4 > 0) for n in range(40)]
+    found = gspx.mine(traces, top_k=5, min_items=9, max_patterns=1000)
+    assert found.supports.tolist() == [40] * 5
 
 
 def test_a_build_without_the_vector_loops(monkeypatch):

@@ -19,6 +19,8 @@ from gspx.search.top_k import top_k
 if TYPE_CHECKING:
     from gspx.counting.carrying.block import Block
 
+_SHORT = 4  # items: the patterns up to this size are few at a high threshold
+
 
 @runtime_checkable
 class Projecting(Protocol):
@@ -32,7 +34,9 @@ def search(counter: Counter, plan: Plan, progress: Progress | None) -> Findings:
     rounds = _Rounds(counter, plan, progress)
     least = min(plan.query.threshold(counter.measure), counter.measure.total + 1)
     if plan.query.top_k and not plan.query.maximal:
-        return top_k(rounds.search_at, plan.query.top_k, least, int(counter.item_supports().max(initial=0)))
+        most = int(counter.item_supports().max(initial=0))
+        are_long = max(plan.query.min_items or 0, plan.query.min_elements or 0) > _SHORT
+        return top_k(rounds.search_at, plan.query.top_k, least, most, are_long)
     return rounds.search_at(least)
 
 

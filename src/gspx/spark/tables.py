@@ -29,8 +29,9 @@ def select(frame: DataFrame, wanted: Sequence[Hashable]) -> tuple[DataFrame, lis
     """The wanted columns, renamed "0", "1", ... as Spark reads dots in a name; and their own fields."""
     # Before Spark 4, a frame of Spark Connect is no DataFrame.
     if not (isinstance(frame, DataFrame) or (is_connect(frame) and hasattr(frame, "mapInArrow"))):
+        package = type(frame).__module__.partition(".")[0]
         raise InputError(
-            f"expected a Spark DataFrame, not {type(frame).__name__}: "
+            f"expected a Spark DataFrame, not {package}.{type(frame).__name__}: "
             "data in memory goes to gspx.mine, or to SparkSession.createDataFrame"
         )
     if frame.isStreaming:

@@ -4,7 +4,15 @@ from gspx.model.trie import Trie
 
 class Extender:
     def count(
-        self, trie: Trie, parents: Int64s, offsets: Int64s, steps: Int32s, threshold: int, twins: Twins | None
+        self,
+        trie: Trie,
+        parents: Int64s,
+        offsets: Int64s,
+        steps: Int32s,
+        threshold: int,
+        twins: Twins | None,
+        block: int,
+        n_blocks: int,
     ) -> Int32s: ...
     def add_pairs(self, trie: Trie, lo: int, table: Int32s) -> None: ...
     def frequent_extensions(

@@ -14,15 +14,17 @@ cdef class Extender:
     """One thread's means of counting the extensions of patterns. Each measure has its subclass."""
 
     def count(self, trie, const int64_t[::1] parents, const int64_t[::1] offsets, const int32_t[::1] steps,
-              Py_ssize_t threshold, Twins twins):
+              Py_ssize_t threshold, Twins twins, Py_ssize_t block, Py_ssize_t n_blocks):
         """The supports of the candidates that add steps[offsets[i]:offsets[i + 1]] to parents[i].
 
         The parents are nodes of the trie's last level. Those with an extension of
-        `threshold` or more are carried. `twins` may be None.
+        `threshold` or more are carried. `twins` may be None. One thread takes the parents through all
+        the blocks, in order.
         """
-        found = np.empty(steps.shape[0], np.int32)
+        found = np.zeros(steps.shape[0], np.int32)
         cdef int32_t[::1] supports = found
         cdef Py_ssize_t i, j, lo, hi, best, size = trie.depth
+        cdef bint has_twin = False
         cdef Matches matches
         catch_up(self, trie)
         with nogil:
@@ -31,10 +33,13 @@ cdef class Extender:
                 if lo == hi:
                     continue
                 if twins is not None and twins.inherits(parents[i]):
-                    twins.copy(parents[i], &steps[lo], hi - lo, &supports[lo])
+                    if block == 0:
+                        twins.copy(parents[i], &steps[lo], hi - lo, &supports[lo])
                     continue
                 self.project(parents[i], size, &matches)
-                if twins is not None and twins.find(parents[i], matches, self.match_size, self.store):
+                if twins is not None:
+                    has_twin = twins.find(parents[i], matches, self.match_size, self.store, block == 0)
+                if has_twin and n_blocks == 1:
                     twins.copy(parents[i], &steps[lo], hi - lo, &supports[lo])
                     best = threshold
                 else:

@@ -15,5 +15,7 @@ cdef class Twins:
     cdef int32_t[::1] rows, shorter_rows
 
     cdef bint inherits(self, Py_ssize_t node) except -1 nogil
-    cdef bint find(self, Py_ssize_t node, Matches matches, Py_ssize_t match_size, Store store) except -1 nogil
+    cdef bint find(
+        self, Py_ssize_t node, Matches matches, Py_ssize_t match_size, Store store, bint in_first_block
+    ) except -1 nogil
     cdef int copy(self, Py_ssize_t node, const int32_t* steps, Py_ssize_t count, int32_t* out) except -1 nogil

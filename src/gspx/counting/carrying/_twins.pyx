@@ -3,6 +3,8 @@
 A pattern's twin is a subsequence with the same last element and the very same matches, as (b) is for (a)(b)
 if every b follows an a. Any step takes both to the same matches again. So the supports of the pattern's
 extensions are those of its twin's, which are a level shorter and known, and each extension has a twin too.
+
+A twin must be one in every block. So with several, only the patterns that inherit theirs are spared.
 """
 
 cimport cython
@@ -32,20 +34,25 @@ cdef class Twins:
             self.shorter_rows = np.zeros(self.start - self.shorter_start, np.int32)
 
     cdef bint inherits(self, Py_ssize_t node) except -1 nogil:
-        self.rows[node - self.start] = self.shorter_rows[self.prefixes[node] - self.shorter_start]
-        return self.rows[node - self.start] != 0
+        cdef int32_t row = self.shorter_rows[self.prefixes[node] - self.shorter_start]
+        if row:
+            self.rows[node - self.start] = row
+        return row != 0
 
     cdef bint find(
-        self, Py_ssize_t node, Matches matches, Py_ssize_t match_size, Store store
+        self, Py_ssize_t node, Matches matches, Py_ssize_t match_size, Store store, bint in_first_block
     ) except -1 nogil:
-        """Among the subsequences whose matches were carried."""
-        cdef Py_ssize_t row, sub, n_before = self.size - 1, opener = node
+        """Among the subsequences whose matches were carried. A later block tries the one that is left."""
+        cdef Py_ssize_t row, sub, n_before = self.size - 1, opener = node, left = self.rows[node - self.start]
         cdef Matches theirs
+        self.rows[node - self.start] = 0
         while is_join(self.steps[opener]):
             opener, n_before = self.prefixes[opener], n_before - 1
-        for row in range(min(n_before, self.subs.shape[0] - 1)):
+        for row in range(min(n_before, self.subs.shape[0] - 1) if in_first_block else left):
             sub = self.subs[row, node - self.start]
             if sub < 0 or self.supports[self.shorter_start + sub] != self.supports[node]:
+                continue
+            if not (in_first_block or row + 1 == left):
                 continue
             if store.recall(self.shorter_start + sub, &theirs) and theirs.size == matches.size:
                 if not memcmp(theirs.data, matches.data, matches.size * match_size):

@@ -50,8 +50,7 @@ class BlockCounter(CompiledCounter):
             block.store.begin_level(*trie.starts[-2:])
 
     def use_subsequences(self, trie: Trie, subs: Int32s, children: Int64s) -> None:
-        if len(self._blocks) == 1:  # a twin in one block need not be one in all
-            self._twins = Twins(trie, subs, children, self._twins)
+        self._twins = Twins(trie, subs, children, self._twins)
 
     def batches(self, fan: Int64s, supports: Int32s, n_subsequences: int) -> list[slice]:
         # A candidate weighs as much as a match or two for each subsequence. Parents without any cost nothing.
@@ -73,12 +72,13 @@ class BlockCounter(CompiledCounter):
         return shrinking_slices(work, self.budget.n_jobs, self.least_work, at_most)
 
     def count(self, worker: int, trie: Trie, candidates: Candidates, threshold: int) -> Int32s:
-        if len(self._blocks) > 1:
+        twins, n_blocks = self._twins, len(self._blocks)
+        if n_blocks > 1:
             # A guess at what will be frequent. It only decides which matches are carried.
-            threshold = threshold * 3 // (4 * len(self._blocks))
+            threshold = threshold * 3 // (4 * n_blocks)
         counts = (
-            block.extender(worker).count(trie, *candidates, max(threshold, 1), self._twins)
-            for block in self._blocks
+            block.extender(worker).count(trie, *candidates, max(threshold, 1), twins, number, n_blocks)
+            for number, block in enumerate(self._blocks)
         )
         return functools.reduce(operator.iadd, counts)
 
