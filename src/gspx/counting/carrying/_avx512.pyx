@@ -81,8 +81,7 @@ cdef class VectorLoops(Loops):
 
     cdef void joining(
         self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count,
-        const FewItems* few,
-        uint64_t* out,
+        const FewItems* few, uint64_t* out,
     ) noexcept nogil:
         cdef Vector ends, starts, places, items, wanted = v.zeros()
         cdef const int32_t* fields
@@ -105,6 +104,32 @@ cdef class VectorLoops(Loops):
                 starts, fields = v.add(starts, v.each(STRIDE)), NULL
                 searching = v.less_where(searching, starts, upper(ends)) & ~v.equal_where(0xFF, items, wanted)
             v.store_where(out + i, first_lanes(size - i), items)
+
+    cdef Py_ssize_t open_reaches(
+        self, Sequences data, const End* source, Py_ssize_t size, Reach* out
+    ) except -1 nogil:
+        cdef Vector ends, los, his, starts, places, bits, zeros = v.zeros(), ones = v.each(-1)
+        cdef Py_ssize_t i = 0, count = 0
+        cdef uint8_t holds
+        while i + 8 < size and not data.delayed:
+            ends = v.load(source + i)
+            los = v.add(lower(ends), v.each(1))
+            his = lower(words_at(&data.reach[0], 0, 4, &source[i].last, 2, lower(ends), 0xFF))
+            his = v.least(v.least(his, upper(ends)), v.add(lower(v.load(source + i + 1)), v.each(1)))
+            starts = v.only_second(v.each(31), los)
+            los, his = v.subtract(los, starts), v.subtract(his, starts)
+            if v.less_where(0xFF, v.each(63), his):  # a range that needs several words
+                break
+            bits = v.only_second(v.shift_each_left(ones, his), v.shift_each_left(ones, los))
+            # The last lane of each place collects the bits of those before it, from 1, 2 and 4 lanes away.
+            places = paired(starts, upper(ends))
+            bits = united(bits, places, v.shift_lanes(bits, zeros, 7), v.shift_lanes(places, zeros, 7))
+            bits = united(bits, places, v.shift_lanes(bits, zeros, 6), v.shift_lanes(places, zeros, 6))
+            bits = united(bits, places, v.shift_lanes(bits, zeros, 4), v.shift_lanes(places, zeros, 4))
+            holds = v.any_in_both(bits, bits) & ~v.equal_where(0xFF, places, v.shift_lanes(zeros, places, 1))
+            store_pairs(out + count, v.compress(holds, places), v.compress(holds, bits))
+            i, count = i + 8, count + v.count_bits(holds)
+        return count + _matches.open_reaches(data, source + i, size - i, out + count)
 
     cdef Py_ssize_t reached_ends(
         self, const Reach* source, Py_ssize_t size, const uint8_t* bitmap, End* out
@@ -157,7 +182,7 @@ cdef class VectorLoops(Loops):
                 firsts = v.add(v.each(opening.first), v.falling(7, 6, 5, 4, 3, 2, 1, 0))
                 limits = v.widen32(v.load_half_where32(first_lanes(count), window_ends + opening.first))
                 limits = v.least(limits, v.each(opening.reach))
-                store_spans(kept, paired(firsts, v.each(source[i].deadline)), paired(firsts, limits))
+                store_pairs(kept, paired(firsts, v.each(source[i].deadline)), paired(firsts, limits))
                 kept += count
                 opening.first += 8
                 if opening.first >= opening.stop:
@@ -178,7 +203,7 @@ cdef class VectorLoops(Loops):
             holds = v.less_where(used, found, upper(windows))
             if v.equal_where(holds, skips, v.each(STRIDE)):  # a wide window, and a rare item
                 return kept - out + _matches.widen_spans(source + i, size - i, bitmap, kept)
-            store_spans(kept, v.compress(holds, v.greatest32(ends, found)), v.compress(holds, windows))
+            store_pairs(kept, v.compress(holds, v.greatest32(ends, found)), v.compress(holds, windows))
             kept += v.count_bits(holds)
         return kept - out
 
@@ -235,7 +260,7 @@ cdef inline Vector words_at(
     cdef Vector words = v.zeros()
     cdef Py_ssize_t lane, entry
     if fields == NULL or lanes != 0xFF:
-        positions = v.shift_left(v.shift_right(positions, shift), 3 if size == 8 else 0)
+        positions = v.multiply_lower(v.shift_right(positions, shift), v.each(size))
         return v.gather_where(words, lanes, positions, table, 1)
     for lane in range(8):
         entry = <uint32_t>fields[lane * spacing] >> shift
@@ -262,6 +287,10 @@ cdef inline Vector skips_in(Vector bits) noexcept nogil:
 
 cdef inline Vector lowest_bits(Vector bits) noexcept nogil:
     return v.count_ones(v.only_second(bits, v.subtract(bits, v.each(1))))
+
+
+cdef inline Vector united(Vector bits, Vector places, Vector other_bits, Vector other_places) noexcept nogil:
+    return v.either_where(bits, v.equal_where(0xFF, places, other_places), bits, other_bits)
 
 
 cdef inline End* store_ends(End* out, uint8_t lanes, Vector ends) noexcept nogil:
@@ -293,6 +322,6 @@ cdef inline uint8_t load_pairs(
     return first_lanes(count)
 
 
-cdef inline void store_spans(Span* out, Vector ends, Vector windows) noexcept nogil:
-    v.store(out, v.pick(ends, v.falling(11, 3, 10, 2, 9, 1, 8, 0), windows))
-    v.store(out + 4, v.pick(ends, v.falling(15, 7, 14, 6, 13, 5, 12, 4), windows))
+cdef inline void store_pairs(void* out, Vector firsts, Vector seconds) noexcept nogil:
+    v.store(out, v.pick(firsts, v.falling(11, 3, 10, 2, 9, 1, 8, 0), seconds))
+    v.store(<char*>out + 64, v.pick(firsts, v.falling(15, 7, 14, 6, 13, 5, 12, 4), seconds))

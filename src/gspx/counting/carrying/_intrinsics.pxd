@@ -32,6 +32,7 @@ cdef extern from "<immintrin.h>" nogil:
     Vector add_where8 "_mm512_mask_add_epi8"(Vector rest, uint64_t, Vector, Vector)
     Vector subtract "_mm512_sub_epi64"(Vector, Vector)
     Vector multiply32 "_mm512_mullo_epi32"(Vector, Vector)
+    Vector multiply_lower "_mm512_mul_epu32"(Vector, Vector)
     Vector least "_mm512_min_epi64"(Vector, Vector)
     Vector greatest32 "_mm512_max_epi32"(Vector, Vector)
 

@@ -34,10 +34,12 @@ cdef class Loops:
     # Without max_span: which of a few items share a transaction with the element, from each end on.
     cdef void joining(
         self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count,
-        const FewItems* few,
-        uint64_t* out,
+        const FewItems* few, uint64_t* out,
     ) noexcept nogil
     # The rest are as in `_matches.pxd` and `_lanes.pxd`.
+    cdef Py_ssize_t open_reaches(
+        self, Sequences data, const End* source, Py_ssize_t size, Reach* out
+    ) except -1 nogil
     cdef Py_ssize_t reached_ends(
         self, const Reach* source, Py_ssize_t size, const uint8_t* bitmap, End* out
     ) noexcept nogil

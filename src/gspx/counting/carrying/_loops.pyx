@@ -58,8 +58,7 @@ cdef class Loops:
 
     cdef void joining(
         self, const End* source, Py_ssize_t size, const uint8_t** element, Py_ssize_t count,
-        const FewItems* few,
-        uint64_t* out,
+        const FewItems* few, uint64_t* out,
     ) noexcept nogil:
         cdef Py_ssize_t i, j, lo, hi
         cdef uint64_t items, places
@@ -71,6 +70,11 @@ cdef class Loops:
                     items |= few.bits[j] & -<uint64_t>(places & bits_from(few.bitmaps[j], lo) != 0)
                 lo += STRIDE
             out[i] = items
+
+    cdef Py_ssize_t open_reaches(
+        self, Sequences data, const End* source, Py_ssize_t size, Reach* out
+    ) except -1 nogil:
+        return _matches.open_reaches(data, source, size, out)
 
     cdef Py_ssize_t reached_ends(
         self, const Reach* source, Py_ssize_t size, const uint8_t* bitmap, End* out

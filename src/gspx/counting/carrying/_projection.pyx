@@ -268,7 +268,7 @@ cdef Matches* openings_of(Projector self, Frame* frame) except NULL nogil:
         frame.openings.data = reserve(
             self, &frame.opening_buffer, matches.size + size // 32, sizeof(Reach)
         )
-        frame.openings.size = loops.open_reaches(
+        frame.openings.size = self.loops.open_reaches(
             self.data, <End*>matches.data, matches.size, <Reach*>frame.openings.data
         )
     return &frame.openings
