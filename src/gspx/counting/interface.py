@@ -1,5 +1,6 @@
 """The interface between the searches and whatever counts."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -113,9 +114,14 @@ class Counter(ABC):
         memory, n_jobs = self.budget.memory, self.budget.n_jobs
         memory.release(BATCHES)
         memory.hold(BATCHES, room := memory.room(self.batch_bytes * n_jobs, 1 / 4))
-        # Until a larger array is freed, glibc returns each batch's to the system, to fault them in again.
-        np.empty(min(room, 30 * MB), np.uint8)
+        _keep_freed_memory(min(room // MB, 30))
         return max(room // n_jobs // (_BYTES_PER_CELL * (n_subsequences // 2 + 1)), 256)
+
+
+@functools.cache
+def _keep_freed_memory(megabytes: int) -> None:
+    """Until a larger array is freed, glibc returns each batch's to the system, to fault them in again."""
+    np.empty(megabytes * MB, np.uint8)
 
 
 class LocalCounter(Counter):
