@@ -27,13 +27,14 @@ def memory(workload: Workload) -> int:
     return peak_memory(lambda: gspx.mine(db, **workload.options))
 
 
-def measure(workload: Workload, limit: float, runs: int) -> dict[str, Any]:
+def measure(workload: Workload, limit: float, runs: int, winners: dict[str, Any]) -> dict[str, Any]:
     db = workload.read()
     found = gspx.mine(db, **workload.options)
     if workload.expected and workloads.digest(found.to_dict()) != workload.expected["sha256"]:
         raise SystemExit(f"gspx gives the wrong answer on {workload.name}")
     problem, right = inputs.for_peers(db, workload.options, found)
-    race = peers.race(peers.able_to_run(problem), problem, right, limit, runs)
+    able = [peer for peer in peers.able_to_run(problem) if peer.name == winners.get(workload.name, peer.name)]
+    race = peers.race(able, problem, right, limit, runs)
     row = {
         "name": workload.name,
         "group": workload.group,
@@ -54,7 +55,7 @@ def cells(row: dict[str, Any]) -> list[str]:
         row["name"],
         f"{row['patterns']:,}",
         duration(row["seconds"]),
-        row["peer"] or ("none finishes" if theirs else "none can"),
+        row["peer"] or "none",
         *(
             [over + duration(theirs)] + [over + ratio(theirs / row[k]) for k in ("seconds", "with_dict")]
             if theirs
@@ -71,14 +72,17 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=60, help="seconds for one run of a peer")
     parser.add_argument("--runs", type=int, default=3, help="of the fastest peer")
     parser.add_argument("--json", type=Path, help="also write the figures here, for bench.chart")
+    parser.add_argument("--winners", type=Path, help="an earlier --json: run only its fastest peers")
     args = parser.parse_args()
+    earlier = json.loads(args.winners.read_text()) if args.winners else []
+    winners = {row["name"]: row["peer"] for row in earlier}
     rows = []
 
     def measured(folder: Path) -> Iterator[list[str]]:
         given = workloads.load(args.data.resolve()) if args.data else inputs.generate(folder)
         for workload in given + inputs.like_logs(folder):
             if not args.only or workload.name in args.only:
-                rows.append(measure(workload, args.limit, args.runs))
+                rows.append(measure(workload, args.limit, args.runs, winners))
                 yield cells(rows[-1])
 
     header = [

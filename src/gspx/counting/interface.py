@@ -120,8 +120,12 @@ class Counter(ABC):
 
 @functools.cache
 def _keep_freed_memory(megabytes: int) -> None:
-    """Until a larger array is freed, glibc returns each batch's to the system, to fault them in again."""
-    np.empty(megabytes * MB, np.uint8)
+    """Until a larger array is freed, glibc returns each batch's to the system, to fault them in again.
+
+    The second one comes from the heap, for which NumPy then asks for huge pages.
+    """
+    for _ in range(2):
+        np.empty(megabytes * MB, np.uint8)
 
 
 class LocalCounter(Counter):
