@@ -5,6 +5,7 @@ from gspx.data.database import Database
 from gspx.options.constraints import TimeLimits
 
 def item_supports(db: Database, part: slice, check: Callable[[], None], by_transaction: bool) -> Int32s: ...
+def joined(pieces: list[Sequences]) -> Sequences: ...
 
 class Sequences:
     n_items: int
@@ -16,13 +17,13 @@ class Sequences:
     spanned: bool
     windowed: bool
     baskets: bool
+    def use_weights(self, weights: Int32s) -> None: ...
     def longest_range(self) -> int: ...
     def mean_range(self) -> float: ...
     def __init__(
         self,
         db: Database,
         rows: Int64s,
-        weights: Int32s | None,
         codes: Int32s,
         n_items: int,
         limits: TimeLimits,

@@ -55,24 +55,15 @@ cdef class Sequences:
     """These `rows` of a Database. `codes` maps its items to 0 .. n_items - 1, or to -1 to drop them."""
 
     def __init__(
-        self, db, const int64_t[::1] rows, weights, const int32_t[::1] codes, Py_ssize_t n_items, limits,
-        check, bint keeps_origin,
+        self, db, const int64_t[::1] rows, const int32_t[::1] codes, Py_ssize_t n_items, limits, check,
+        bint keeps_origin,
     ):
         cdef Poller poller = Poller(check)
         self.n_items, self.n_sequences = n_items, rows.shape[0]
         recode(self, db, rows, codes, keeps_origin or any([limit is not None for limit in limits]), poller)
-        if weights is None:
-            self.run_weights, self.run_stops = np.ones(1, np.int32), np.int32([self.n_positions])
-        else:
-            lasts = np.diff(weights, append=0).nonzero()[0]
-            self.run_weights, self.run_stops = weights[lasts], np.asarray(self.starts)[lasts + 1]
 
         # A limit that makes no difference shares the array of no limit.
-        stops = stops_of(self)
-        if self.n_events == self.n_positions:
-            adjacent = np.asarray(self.offsets)[1:self.n_positions + 1]
-        else:
-            adjacent = np.arange(1, self.n_positions + 1, dtype=np.int32)
+        stops, adjacent = stops_of(self), adjacent_of(self)
 
         def horizons(limit, most, unlimited):
             if limit is None:
@@ -88,8 +79,14 @@ cdef class Sequences:
         self.delayed, self.spanned = after is not adjacent, span is not stops
         self.gapped, self.windowed = reach is not span, window_end is not adjacent
         self.baskets = self.windowed or self.n_events > self.n_positions
+        self.run_weights, self.run_stops = np.ones(1, np.int32), np.int32([self.n_positions])
         if not keeps_origin:
             self.origin = np.zeros(0, np.int32)
+
+    def use_weights(self, weights):
+        """One for each sequence. Equal ones should lie together."""
+        lasts = np.diff(weights, append=0).nonzero()[0]
+        self.run_weights, self.run_stops = weights[lasts], np.asarray(self.starts)[lasts + 1]
 
     def longest_range(self):
         """The most positions that can follow a match, or lie in a window."""
@@ -105,6 +102,66 @@ cdef class Sequences:
         stride = self.n_positions // 2048 | 1
         lengths = np.asarray(self.reach)[::stride] - np.asarray(self.after)[::stride]
         return float(lengths.clip(0).mean()) * self.n_events / self.n_positions
+
+
+def joined(list pieces):
+    """Several copies without weights as one, so that threads can each make a piece of it."""
+    if len(pieces) == 1:
+        return pieces[0]
+    cdef Sequences piece, whole = Sequences.__new__(Sequences)
+    cdef Py_ssize_t events = 0, positions = 0, sequences = 0
+    cdef bint has_origin = False
+    for piece in pieces:
+        whole.n_items = piece.n_items
+        whole.n_events += piece.n_events
+        whole.n_positions += piece.n_positions
+        whole.n_sequences += piece.n_sequences
+        whole.delayed |= piece.delayed
+        whole.gapped |= piece.gapped
+        whole.spanned |= piece.spanned
+        whole.windowed |= piece.windowed
+        whole.baskets |= piece.baskets
+        has_origin |= piece.origin.shape[0] > 0
+    whole.items, whole.starts = room_for(whole.n_events), room_for(whole.n_sequences)
+    whole.offsets, whole.owner = room_for(whole.n_positions + 1), room_for(whole.n_positions)
+    whole.origin = room_for(whole.n_positions * has_origin)
+    whole.span = room_for(whole.n_positions)
+    whole.reach = room_for(whole.n_positions) if whole.gapped else np.asarray(whole.span)
+    adjacent = adjacent_of(whole)
+    whole.after = room_for(whole.n_positions) if whole.delayed else adjacent
+    whole.window_end = room_for(whole.n_positions) if whole.windowed else adjacent
+    whole.run_weights, whole.run_stops = np.ones(1, np.int32), np.int32([whole.n_positions])
+    for piece in pieces:
+        with nogil:
+            move(piece.items, piece.n_events, 0, whole.items, events)
+            move(piece.starts, piece.n_sequences + 1, positions, whole.starts, sequences)
+            move(piece.offsets, piece.n_positions + 1, events, whole.offsets, positions)
+            move(piece.owner, piece.n_positions, sequences, whole.owner, positions)
+            move(piece.origin, piece.n_positions * has_origin, 0, whole.origin, positions)
+            move(piece.span, piece.n_positions, positions, whole.span, positions)
+            move(piece.reach, piece.n_positions * whole.gapped, positions, whole.reach, positions)
+            move(piece.after, piece.n_positions * whole.delayed, positions, whole.after, positions)
+            move(piece.window_end, piece.n_positions * whole.windowed, positions, whole.window_end, positions)
+        events, positions = events + piece.n_events, positions + piece.n_positions
+        sequences += piece.n_sequences
+    return whole
+
+
+cdef room_for(Py_ssize_t count):
+    """With one entry more, which loops may read and not use."""
+    array = np.empty(count + 1, np.int32)
+    array[count] = 0
+    return array
+
+
+cdef inline int move(
+    const int32_t[::1] source, Py_ssize_t count, int32_t shift, const int32_t[::1] target, Py_ssize_t start
+) except -1 nogil:
+    cdef Py_ssize_t i
+    cdef int32_t* out = <int32_t*>&target[start] if count else NULL
+    for i in range(count):
+        out[i] = source[i] + shift
+    return 0
 
 
 @cython.boundscheck(True)
@@ -150,6 +207,13 @@ cdef int recode(
     self.items, self.offsets, self.starts, self.owner, self.origin = items, offsets, starts, owner, origin
     self.n_events, self.n_positions = events, positions
     return 0
+
+
+cdef adjacent_of(Sequences self):
+    """For each position, the next."""
+    if self.n_events == self.n_positions:
+        return np.asarray(self.offsets)[1:self.n_positions + 1]
+    return np.arange(1, self.n_positions + 1, dtype=np.int32)
 
 
 cdef stops_of(Sequences self):

@@ -17,7 +17,7 @@ from gspx._util.arrays import (
     offsets_of,
 )
 from gspx._util.system import MB
-from gspx.counting._sequences import Sequences, item_supports
+from gspx.counting._sequences import Sequences, item_supports, joined
 from gspx.counting.carrying._index import ItemIndex
 from gspx.counting.carrying._projection import Projector, least_room
 from gspx.counting.carrying._walk import TrieWalk
@@ -27,6 +27,7 @@ from gspx.model.steps import item_of
 from gspx.model.trie import Trie
 
 DATA, SCRATCH, TABLES = "the data", "the threads' scratch space", "tables that add speed"
+_LEAST_PIECE = 60_000  # events; fewer are copied before another thread has woken
 
 
 class Walk(Protocol):
@@ -61,28 +62,37 @@ class CompiledCounter(LocalCounter):
         self._whole = None
         self.budget.memory.release(DATA, SCRATCH, TABLES)
 
-    def copy_data(
-        self, parts: list[Int64s], weights: Int32s | None = None, keeps_origin: bool = False
-    ) -> list[Sequences]:
-        """The wanted items of these sequences of the Database. It is refused first if it would not fit.
+    def copy_data(self, parts: list[Int64s], keeps_origin: bool = False) -> list[Sequences]:
+        """The wanted items of these sequences of the Database. It is refused first if it would not fit."""
+        self.hold_data(keeps_origin)
+        return self.join_pieces(self.copy_in_pieces(parts, keeps_origin))
 
-        With `weights`, which has one for each of them all, this is less than a copy that has fitted.
-        """
+    def hold_data(self, keeps_origin: bool = False) -> None:
+        db, memory, codes = self.db, self.budget.memory, self._codes[:-1]
+        n_events, n_transactions = len(db.items), len(db.transaction_offsets) - 1
+        if memory.room(size := self._data_size(n_events, n_transactions, keeps_origin), 1) < size:
+            n_events = sum(int((codes.take(db.items[b]) >= 0).sum()) for b in blocks(0, n_events))
+        memory.hold(DATA, self._data_size(n_events, min(n_events, n_transactions), keeps_origin))
+
+    def copy_in_pieces(self, parts: list[Int64s], keeps_origin: bool = False) -> list[list[Sequences]]:
+        """After `hold_data`. Where there are more threads than parts, each copies a piece of one."""
         db, budget, codes = self.db, self.budget, self._codes[:-1]
-        if weights is None:
-            n_events, n_transactions = len(db.items), len(db.transaction_offsets) - 1
-            if budget.memory.room(size := self._data_size(n_events, n_transactions, keeps_origin), 1) < size:
-                n_events = sum(int((codes.take(db.items[b]) >= 0).sum()) for b in blocks(0, n_events))
-            budget.memory.hold(DATA, self._data_size(n_events, min(n_events, n_transactions), keeps_origin))
-
-        def copy(worker: int, rows: Int64s) -> Sequences:
-            own = None if weights is None else weights.take(rows)
-            return Sequences(db, rows, own, codes, len(self._items), self.limits, budget.check, keeps_origin)
-
-        copies = budget.map(copy, parts)
+        n_events = len(db.items) * sum(map(len, parts)) // max(len(db), 1)
+        count = max(1, min(budget.n_jobs, n_events // _LEAST_PIECE) // len(parts))
+        if budget.memory.room(size := self._data_size(n_events, n_events, keeps_origin), 1) < size:
+            count = 1  # joining them needs room for both
+        copies = budget.map(
+            lambda _, rows: Sequences(db, rows, codes, len(self._items), self.limits, budget.check, keeps_origin),
+            [rows for part in parts for rows in np.array_split(part, count)],
+        )
         n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)
         budget.memory.hold(DATA, self._data_size(n_events, n_positions, keeps_origin))
-        return copies
+        return [copies[part] for part in blocks(0, len(copies), count)]
+
+    def join_pieces(self, pieces: list[list[Sequences]]) -> list[Sequences]:
+        if len(pieces[0]) == 1:
+            return [copy for (copy,) in pieces]
+        return self.budget.map(lambda _, some: joined(some), pieces)
 
     def _data_size(self, n_events: int, n_positions: int, keeps_origin: bool) -> int:
         """With the positions of each item, and the lists of rare ones."""

@@ -73,8 +73,8 @@ class Budget:
         """`work(worker)`, which must call `check` often."""
         self.team.run(work, self.n_jobs)
 
-    def map(self, function: Callable[[int, Task], Result], tasks: Sequence[Task]) -> list[Result]:
-        """`function(worker, task)` for each task."""
+    def map(self, function: Callable[[int, Task], Result], tasks: Sequence[Task], alone: bool = False) -> list[Result]:
+        """`function(worker, task)` for each task; `alone`, if they are too small to wake a thread for."""
         results: list[Any] = [None] * len(tasks)
         pending = collections.deque(range(len(tasks)))
 
@@ -87,7 +87,7 @@ class Budget:
                     return
                 results[index] = function(worker, tasks[index])
 
-        self.team.run(work, min(self.n_jobs, len(tasks)))
+        self.team.run(work, 1 if alone else min(self.n_jobs, len(tasks)))
         return results
 
 

@@ -1,6 +1,7 @@
 """Events from nested Python lists."""
 
 import array
+import contextlib
 import itertools
 import operator
 from collections import deque
@@ -16,15 +17,14 @@ from gspx.model.coding import Coded, code_close_integers, code_values
 from gspx.model.events import Events, check_size
 
 TRANSACTION_TYPES = (list, tuple, set, frozenset, np.ndarray)
+_FEW = 1000  # items, which a dict codes as fast as an array does
 
 
 def from_nested(
     sequences: Iterable[Any], times: Iterable[Any] | None = None, what: str = "sequence"
 ) -> Events:
     """A list, tuple or set in a sequence is a transaction; anything else is one item."""
-    rows, all_lists = _rows(sequences, what)
-    sequence_offsets = _offsets(rows)
-    encoded = _encode(rows, sequence_offsets, all_lists, tuples_are_items=False)
+    rows, sequence_offsets, encoded = _sequences(sequences, what)
     if encoded is not None:
         transaction_offsets = np.arange(sequence_offsets[-1] + 1)
     else:
@@ -40,6 +40,23 @@ def from_nested(
     items, labels = encoded.codes.astype(np.int32, copy=False), encoded.values
     ticks, clock = (None, Clock()) if times is None else _ticks(times, sequence_offsets)
     return Events(items, transaction_offsets, sequence_offsets, labels, ticks, clock)
+
+
+def _sequences(sequences: Iterable[Any], what: str) -> tuple[list[Any], Int64s, Coded | None]:
+    """As rows, with their offsets, and their values if all are items."""
+    if type(sequences) is list and _starts_with_integer(sequences):
+        # Encoding refuses any row that is no list, which spares short ones a pass for their types.
+        with contextlib.suppress(TypeError):
+            offsets = _offsets(sequences)
+            if offsets[-1] > _FEW and (encoded := _encode_small_integers(sequences)):
+                return sequences, offsets, encoded
+    rows, all_lists = _rows(sequences, what)
+    offsets = _offsets(rows)
+    return rows, offsets, _encode(rows, offsets, all_lists, tuples_are_items=False)
+
+
+def _starts_with_integer(rows: list[Any]) -> bool:
+    return bool(rows and type(rows[0]) is list and rows[0] and type(rows[0][0]) is int)
 
 
 def _rows(rows: Iterable[Any], what: str) -> tuple[list[Any], bool]:
@@ -83,7 +100,7 @@ def _encode(rows: list[Any], offsets: Int64s, all_lists: bool, tuples_are_items:
     size, first = int(offsets[-1]), next(itertools.chain.from_iterable(rows), None)
     if isinstance(first, TRANSACTION_TYPES) and not tuples_are_items:
         return None
-    may_be_small = size > 1000 and type(first) is int
+    may_be_small = size > _FEW and type(first) is int
     if may_be_small and (items := _encode_small_integers(rows if all_lists else [_flatten(rows)])):
         return items
     try:

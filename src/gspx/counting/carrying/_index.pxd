@@ -41,6 +41,10 @@ cdef class ItemIndex:
 
 @cython.final
 cdef class ItemSets:
+    cdef Sequences data
+    cdef ItemIndex index
+    cdef readonly list unfilled  # the parts that `fill` has yet to do: words, and -1 for the rare items
+
     # What is at each position. Items are ranked: the first 64 * n_words have a bit, the rare rest are listed.
     cdef const int32_t[::1] ranked  # rank -> item
     cdef int32_t[::1] rank_of       # item -> rank

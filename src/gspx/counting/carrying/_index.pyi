@@ -9,12 +9,6 @@ class ItemIndex:
 
 class ItemSets:
     nbytes: int
-    def __init__(
-        self,
-        data: Sequences,
-        index: ItemIndex,
-        ranked: Int32s,
-        room: int,
-        check: Callable[[], None],
-        any_range: bool = False,
-    ) -> None: ...
+    unfilled: list[int]
+    def __init__(self, data: Sequences, index: ItemIndex, ranked: Int32s, room: int, any_range: bool) -> None: ...
+    def fill(self, part: int, check: Callable[[], None]) -> None: ...

@@ -96,45 +96,57 @@ cdef class ItemSets:
     `any_range` asks for the tiers even where `follow` would serve the carrying counter.
     """
 
-    def __init__(self, Sequences data, ItemIndex index, ranked, Py_ssize_t room, check, bint any_range=False):
-        cdef Poller poller = Poller(check)
-        cdef Py_ssize_t word, tier, length, size = data.n_positions + 1, longest = data.longest_range()
+    def __init__(self, Sequences data, ItemIndex index, ranked, Py_ssize_t room, bint any_range):
+        cdef Py_ssize_t tier, length, size = data.n_positions + 1
+        self.data, self.index = data, index
         self.ranked, self.rank_of = ranked, np.argsort(ranked).astype(np.int32)
         self.has_follow = not (data.spanned or data.windowed)
-        self.n_tiers = min(max(longest, 1).bit_length(), MAX_TIERS)
         if self.has_follow and not any_range:
             self.n_tiers = data.baskets
+        else:
+            self.n_tiers = min(max(data.longest_range(), 1).bit_length(), MAX_TIERS)
         self.n_words = min(
             (data.n_items + 63) // 64, MAX_WORDS, room // (8 * size * (self.n_tiers + self.has_follow))
         )
-        self.held = np.zeros((self.n_words, self.n_tiers, size), np.uint64)
-        self.follow = np.zeros((self.n_words, size * self.has_follow), np.uint64)
+        self.held = np.empty((self.n_words, self.n_tiers, size), np.uint64)
+        self.follow = np.empty((self.n_words, size * self.has_follow), np.uint64)
         cdef bint has_rare = data.n_items > 64 * self.n_words
         self.rare = np.empty((data.n_events + 1) * has_rare, np.int32)
-        self.rare_offsets = np.zeros(size * has_rare, np.int32)
+        self.rare_offsets = np.empty(size * has_rare, np.int32)
+        self.unfilled = list(range(-has_rare, self.n_words))
         self.nbytes = self.held.nbytes + self.follow.nbytes  # the lists are reckoned with the data
 
         for length in range(1, 1 << self.n_tiers):
             tier = highest_bit(length)
             self.covers[length] = Cover(tier * size, tier * size + length - (1 << tier), ~<uint64_t>0)
 
-        cdef uint64_t* held
+    def fill(self, Py_ssize_t part, check):
+        cdef Poller poller = Poller(check)
         with nogil:
-            if has_rare:
-                list_rare(self, data, poller)
-            for word in range(self.n_words):
-                held = &self.held[word, 0, 0] if self.n_tiers else &self.follow[word, 0]
-                fill_held(self, index, word, held, poller)
-                if self.has_follow:
-                    fill_follow(data, held, &self.follow[word, 0])
-                for tier in range(1, self.n_tiers):
-                    fill_tier(held + (tier - 1) * size, held + tier * size, size, 1 << (tier - 1))
-                    poll(poller, size)
-                poll(poller, size)
+            if part < 0:
+                list_rare(self, self.data, poller)
+            else:
+                fill_word(self, part, poller)
+        self.unfilled.remove(part)
+
+
+cdef int fill_word(ItemSets self, Py_ssize_t word, Poller poller) except -1 nogil:
+    cdef Py_ssize_t tier, size = self.data.n_positions + 1
+    cdef uint64_t* held = &self.held[word, 0, 0] if self.n_tiers else &self.follow[word, 0]
+    memset(held, 0, size * sizeof(uint64_t))
+    fill_held(self, self.index, word, held, poller)
+    if self.has_follow:
+        fill_follow(self.data, held, &self.follow[word, 0])
+        self.follow[word, size - 1] = 0
+    for tier in range(1, self.n_tiers):
+        fill_tier(held + (tier - 1) * size, held + tier * size, size, 1 << (tier - 1))
+        poll(poller, size)
+    return poll(poller, size)
 
 
 cdef int list_rare(ItemSets self, Sequences data, Poller poller) except -1 nogil:
     cdef Py_ssize_t position, event, rank, count = 0
+    self.rare_offsets[0] = 0
     for position in range(data.n_positions):
         for event in range(data.offsets[position], data.offsets[position + 1]):
             rank = self.rank_of[data.items[event]]
@@ -160,6 +172,8 @@ cdef void fill_tier(const uint64_t* halves, uint64_t* tier, Py_ssize_t size, Py_
     cdef Py_ssize_t position
     for position in range(size - half):
         tier[position] = halves[position] | halves[position + half]
+    for position in range(max(size - half, 0), size):
+        tier[position] = 0
 
 
 cdef int fill_follow(Sequences data, const uint64_t* held, uint64_t* follow) except -1 nogil:

@@ -1,5 +1,6 @@
 """Some of the sequences, with the tables that the kernels read."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -17,12 +18,11 @@ _ITEMS_WITH_BITS = 256  # with no more items than this, their ranks make no diff
 
 
 class Block:
-    any_range = False  # as `ItemSets` takes it
-    uses_leaps = True
+    any_range = False  # whether its kernels read any range of positions, and not just what follows a match
 
     def __init__(self, data: Sequences, check: Callable[[], None]) -> None:
         self.data, self._check = data, check
-        self.index = ItemIndex(data, check, self.uses_leaps)
+        self.index = ItemIndex(data, check, not self.any_range)
         self._least_room = least_room(data, self.index)
         # What each thread needs at least: its projector's matches and its tally's counters.
         n_words = -(-min(data.n_items, _ITEMS_WITH_BITS) // 64)
@@ -39,8 +39,8 @@ class Block:
             self._sets = None
         return self._sets.nbytes if self._sets else 0
 
-    def make_tables(self, ranked: Int32s, n_wanted: int, rooms: list[int], for_pairs: bool) -> int:
-        """Gives their size. `ranked` has all items, the most wanted first.
+    def allot_tables(self, ranked: Int32s, n_wanted: int, rooms: list[int], for_pairs: bool) -> int:
+        """Gives their size. Run the tasks of `unfilled` next. `ranked` has all items, the most wanted first.
 
         `rooms` are the bytes for item sets, bitmaps, carried matches, and each projector's spare frames.
         """
@@ -48,9 +48,14 @@ class Block:
         short = 20 if for_pairs else 10 if data.spanned or data.windowed else 2
         if data.n_items > _ITEMS_WITH_BITS and data.mean_range() < short:
             for_sets = 0  # short lists are walked faster than bit sets are made
-        self._sets = self._sets or ItemSets(data, self.index, ranked, for_sets, self._check, self.any_range)
+        self._sets = self._sets or ItemSets(data, self.index, ranked, for_sets, self.any_range)
         self.store = Store(for_store)
         return self._sets.nbytes + self.index.allow_bitmaps(ranked[:n_wanted], for_bitmaps) + for_store
+
+    def unfilled(self) -> list[Callable[[], None]]:
+        """Tasks that may run side by side."""
+        assert self._sets is not None
+        return [functools.partial(self._sets.fill, part, self._check) for part in self._sets.unfilled]
 
     def tally(self, keeps_prefixes: bool = False) -> Tally:
         """With its projector, it gives one thread the extensions of any pattern, with their supports."""

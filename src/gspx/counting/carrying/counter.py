@@ -19,6 +19,7 @@ from gspx.model.steps import item_of, n_steps
 from gspx.model.trie import Trie
 
 _BLOCK_POSITIONS = 180_000  # the tables of one to two times this stay in the processor's cache
+_LEAST_TO_SHARE = 30_000  # positions, for threads to fill tables side by side
 _LEAST_TO_MERGE = 2000  # events
 _WORTH_MERGING = 0.9  # the share of the events that is left
 _FEW_CANDIDATES = 50_000
@@ -125,12 +126,17 @@ class BlockCounter(CompiledCounter):
         self._blocks, self._tables_depth, self._distinct, self._twins = (), 0, 1.0, None
 
     def _copies(self) -> list[Sequences]:
+        return self.join_pieces(self._pieces())
+
+    def _pieces(self) -> list[list[Sequences]]:
+        """Of each block."""
+        self.hold_data()
         db, n_events = self.db, len(self.db.items)
         if n_events > _BLOCK_POSITIONS:
             supports = self.item_supports()
             n_events = n_events * int(supports[self._codes[:-1] >= 0].sum()) // int(supports.sum())
         parts = even_slices(db.sequence_offsets, self._n_blocks(n_events, len(db.transaction_offsets)))
-        return self.copy_data([np.arange(part.start, part.stop) for part in parts])
+        return self.copy_in_pieces([np.arange(part.start, part.stop) for part in parts])
 
     def _n_blocks(self, n_events: int, n_transactions: int) -> int:
         # Blocks add their pairs up in a table with a cell for each, which very many items rule out.
@@ -173,12 +179,14 @@ class BlockCounter(CompiledCounter):
         )
         items, n_wanted = ranked(weights), int(np.count_nonzero(weights))
 
-        def make(worker: int, block: Block) -> int:
+        def allot(block: Block) -> int:
             share = block.data.n_positions / max(size, 1)
             own = [*(int(room * self._table_share * share) for room in rooms), int(spare * share)]
-            return block.make_tables(items, n_wanted, own, for_pairs)
+            return block.allot_tables(items, n_wanted, own, for_pairs)
 
-        memory.hold(TABLES, sum(self.budget.map(make, self._blocks)))
+        memory.hold(TABLES, sum(map(allot, self._blocks)))
+        tasks = [task for block in self._blocks for task in block.unfilled()]
+        self.budget.map(lambda _, fill: fill(), tasks, alone=size < _LEAST_TO_SHARE)
 
 
 class CarryingCounter(BlockCounter):
@@ -188,19 +196,24 @@ class CarryingCounter(BlockCounter):
 
     def _copies(self) -> list[Sequences]:
         """Sequences that are equal without their rare items become one, with a weight."""
-        copies, budget = super()._copies(), self.budget
+        pieces, budget = self._pieces(), self.budget
+        copies = [piece for some in pieces for piece in some]
         n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)
         if n_events < _LEAST_TO_MERGE or budget.memory.room(size := 40 * len(self.db), 1) < size:
-            return copies
+            return self.join_pieces(pieces)
         weights, n_left = self._weights(copies)
         if not 0 < n_left < _WORTH_MERGING * n_events:
-            return copies
-        del copies
+            return self.join_pieces(pieces)
+        del copies, pieces
         self._distinct = n_left / n_events
         heavy = (weights > 1).nonzero()[0]
         rows = np.concatenate([heavy[ranked(weights[heavy])], (weights == 1).nonzero()[0]])
         count = min(self._n_blocks(n_left, n_positions * n_left // n_events), len(rows))
-        return self.copy_data([rows[block::count].copy() for block in range(count)], weights)
+        parts = [rows[block::count].copy() for block in range(count)]
+        copies = self.join_pieces(self.copy_in_pieces(parts))
+        for copy, part in zip(copies, parts, strict=True):
+            copy.use_weights(weights.take(part))
+        return copies
 
     def _weights(self, copies: list[Sequences]) -> tuple[Int32s, int]:
         variants = Variants(copies, self.budget.check)
