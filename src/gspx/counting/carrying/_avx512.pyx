@@ -207,12 +207,14 @@ cdef class VectorLoops(Loops):
             kept += v.count_bits(holds)
         return kept - out
 
-    cdef void count_bits(
-        self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts
+    cdef uint64_t count_bits(
+        self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts,
+        uint32_t least,
     ) noexcept nogil:
         """A row is a mask that adds one to each of 64 bytes. Two sums take turns, to hide latency."""
         cdef Py_ssize_t row, stop, quarter, start
         cdef Vector even, odd, sums, places, one = v.each8(1)
+        cdef uint64_t reached = 0
         for start in range(0, size, 254):
             stop = min(start + 254, size)
             even = odd = v.zeros()
@@ -229,8 +231,10 @@ cdef class VectorLoops(Loops):
             )
             for quarter in range(4):
                 even = v.pick8_where(0x1111111111111111ULL, v.add32(places, v.each32(2 * quarter)), sums)
-                odd = v.load(counts + 16 * quarter)
-                v.store(counts + 16 * quarter, v.add32(odd, v.multiply32(even, v.each32(weight))))
+                even = v.add32(v.load(counts + 16 * quarter), v.multiply32(even, v.each32(weight)))
+                v.store(counts + 16 * quarter, even)
+                reached |= <uint64_t>v.at_least32(even, v.each32(least)) << 16 * quarter
+        return reached
 
 
 cdef inline uint8_t first_lanes(Py_ssize_t count) noexcept nogil:

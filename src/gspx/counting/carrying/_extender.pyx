@@ -79,19 +79,25 @@ cdef class Extender:
                     self.store.keep(&self.piece, node, matches, self.match_size)
         return found[:count].copy(), done
 
-    def add_pairs(self, trie, Py_ssize_t lo, int32_t[:, ::1] table):
-        """Add the support of each pair to `table`, which has a row for each item from `lo` and a column for
-        each step."""
-        cdef Py_ssize_t row, i, step
+    def add_extensions(self, trie, const int64_t[::1] parents, Py_ssize_t threshold, int32_t[:, ::1] table):
+        """Add the supports of all extensions to `table`, which has a row for each parent and a column for
+        each step. The parents with one of `threshold` or more are carried."""
+        cdef Py_ssize_t row, i, step, support, best, size = trie.depth
+        cdef const int32_t[::1] last_steps = trie.step
         cdef Matches matches
         self.least = 1
         catch_up(self, trie)
         with nogil:
-            for row in range(table.shape[0]):
-                self.project(lo + row, 1, &matches)
-                for i in range(self.tally(1, NULL, 0)):
+            for row in range(parents.shape[0]):
+                self.project(parents[row], size, &matches)
+                best = 0
+                for i in range(self.tally(size, NULL, 0)):
                     step = self.step_of[self.met[i]]
-                    table[row, step] += self.counts[self.met[i]] * may_follow(lo + row, step)
+                    support = self.counts[self.met[i]] * may_follow(item_of(last_steps[parents[row]]), step)
+                    table[row, step] += support
+                    best = max(best, support)
+                if best >= threshold and size > 1:
+                    self.store.keep(&self.piece, parents[row], matches, self.match_size)
 
     cdef int bind(self, trie) except -1:
         raise NotImplementedError

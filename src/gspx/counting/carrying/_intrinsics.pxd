@@ -1,6 +1,6 @@
 # The AVX-512 instructions that `_avx512.pyx` uses. A lane has 64 bits, unless the name gives another width.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 
 cdef extern from "<immintrin.h>" nogil:
@@ -49,6 +49,7 @@ cdef extern from "<immintrin.h>" nogil:
     unsigned lowest_of "_bzhi_u32"(unsigned bits, unsigned count)
 
     uint8_t less_where "_mm512_mask_cmplt_epi64_mask"(uint8_t, Vector, Vector)
+    uint16_t at_least32 "_mm512_cmpge_epu32_mask"(Vector, Vector)
     uint8_t any_in_both "_mm512_test_epi64_mask"(Vector, Vector)
     uint8_t equal_where "_mm512_mask_cmpeq_epi64_mask"(uint8_t, Vector, Vector)
 

@@ -1,6 +1,6 @@
 # Counts of the 64 bits of many words.
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from gspx.counting.carrying._matches cimport End
@@ -43,6 +43,18 @@ cdef inline void count_bits(
             widen(lanes + 3, d)
         for lane in range(64):
             counts[lane] += weight * (<uint8_t*>lanes)[lane]
+
+
+cdef inline uint64_t reaching(const uint32_t* counts, uint32_t least) noexcept nogil:
+    """A bit for each of 64 counts, all below 2**31, that is `least` or more."""
+    cdef Py_ssize_t lane
+    cdef uint32_t short_of = -1
+    cdef uint64_t reached = 0
+    for lane in range(64 if least < INT32_MAX else 0):  # most have none, which a few vector instructions tell
+        short_of &= counts[lane] - least
+    for lane in range(0 if short_of >> 31 else 64):
+        reached |= <uint64_t>(counts[lane] >= least) << lane
+    return reached
 
 
 cdef inline void widen(uint64_t* lanes, uint64_t nibbles) noexcept nogil:

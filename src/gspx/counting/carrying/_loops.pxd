@@ -52,6 +52,8 @@ cdef class Loops:
     cdef Py_ssize_t widen_spans(
         self, const Span* source, Py_ssize_t size, const uint8_t* bitmap, Span* out
     ) noexcept nogil
-    cdef void count_bits(
-        self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts
+    # It also gives a bit for each count that now reaches `least`.
+    cdef uint64_t count_bits(
+        self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts,
+        uint32_t least,
     ) noexcept nogil

@@ -96,10 +96,12 @@ cdef class Loops:
     ) noexcept nogil:
         return _matches.widen_spans(source, size, bitmap, out)
 
-    cdef void count_bits(
-        self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts
+    cdef uint64_t count_bits(
+        self, const uint64_t* table, const End* ends, Py_ssize_t size, uint32_t weight, uint32_t* counts,
+        uint32_t least,
     ) noexcept nogil:
         _lanes.count_bits(table, ends, size, weight, counts)
+        return _lanes.reaching(counts, least)
 
 
 @functools.cache

@@ -19,6 +19,8 @@ cdef class Tally:
     cdef uint32_t[::1] counts  # right for the wanted steps only
     cdef uint64_t[2][5] wanted  # for each kind of step, words of item bits, then one for rare items
     cdef uint64_t[5] every_step
+    cdef uint32_t least
+    cdef uint64_t[2][4] reached  # for each kind of step and each word, the ranks with a count of `least`
 
     cdef uint32_t weight  # of the sequences that are being counted
     # For each word that is being counted, and each supporting sequence: the items that extend a match.

@@ -1,36 +1,21 @@
 """From the matches of a pattern to the supports of all its one-item extensions at once."""
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from gspx.counting.carrying._bits cimport STRIDE, below, bits_in_all, first_in_all, lowest_bit, prefetch
-from gspx.counting.carrying._index cimport MAX_WORDS, Cover, ItemSets, bit_of
-from gspx.counting.carrying._loops cimport FewItems
-from gspx.counting.carrying._matches cimport End, Match, Range, Span, next_last, own_range
-from gspx.counting.carrying._projection cimport Matches, Projector
-from gspx.counting.carrying._weights cimport LANES, N_BINS, Weight, add, add_masked, clear, weigh_bits
-from gspx.counting._sequences cimport after, poll
+from gspx.counting._sequences cimport poll
 from gspx.counting._steps cimport is_join, item_of
+from gspx.counting.carrying._bits cimport lowest_bit
+from gspx.counting.carrying._index cimport ItemSets, bit_of
+from gspx.counting.carrying._loops cimport FewItems
+from gspx.counting.carrying._matches cimport End, Match, Span
+from gspx.counting.carrying._projection cimport Matches, Projector
+from gspx.counting.carrying._rare cimport count_rare
+from gspx.counting.carrying._unions cimport Words, unite
+from gspx.counting.carrying._weights cimport LANES, N_BINS, Weight, add, clear, weigh_bits
 
 import numpy as np
-
-cdef enum:
-    BATCH = 64  # lists of rare items that are fetched at a time
-
-
-# The words of items that are wanted, with their tables and their rows of `unions`.
-cdef struct Words:
-    Py_ssize_t count
-    Py_ssize_t[MAX_WORDS] numbers
-    const uint64_t* tables[MAX_WORDS]
-    uint64_t* unions[MAX_WORDS]
-
-
-# A part of the lists of rare items, in one sequence.
-cdef struct Stretch:
-    int32_t start, stop
-    int64_t visit
 
 
 @cython.final
@@ -68,7 +53,7 @@ cdef class Tally:
     cdef int want(self, const int32_t* steps, Py_ssize_t size) except -1 nogil:
         cdef Py_ssize_t i, rank
         memset(self.wanted, 0, sizeof(self.wanted))
-        self.lists_met = False
+        self.lists_met, self.least = False, INT32_MAX
         for i in range(size):
             rank = self.sets.rank_of[item_of(steps[i])]
             self.wanted[is_join(steps[i])][min(rank >> 6, self.sets.n_words)] |= bit_of(rank)
@@ -87,21 +72,21 @@ cdef class Tally:
 
     cdef int count_all(self, Py_ssize_t size, Py_ssize_t least) except -1 nogil:
         """As `run`, for every step. Those that reach a support of `least`, 1 or more, are among `met`."""
-        cdef Py_ssize_t joins, start, counter, with_bits = 64 * self.sets.n_words
-        cdef const int32_t* counts = <int32_t*>&self.counts[0]
-        cdef int32_t short_of, threshold = min(least, INT32_MAX)
+        cdef Py_ssize_t joins, word
+        cdef uint64_t ranks
         want_every_step(self)
+        self.least = min(least, INT32_MAX)
+        memset(self.reached, 0, sizeof(self.reached))
         for joins in range(1 + self.data.baskets):
-            memset(&self.counts[joins * self.n_ranks], 0, with_bits * sizeof(uint32_t))
+            memset(&self.counts[joins * self.n_ranks], 0, 64 * self.sets.n_words * sizeof(uint32_t))
         tally(self, size, False)
         for joins in range(1 + self.data.baskets):
-            for start in range(joins * self.n_ranks, joins * self.n_ranks + with_bits, 16):
-                short_of = -1  # most have none, which a few vector instructions tell
-                for counter in range(16):
-                    short_of &= counts[start + counter] - threshold
-                for counter in range(start, start + 16 if short_of >= 0 else 0):
-                    self.met[self.n_met] = counter
-                    self.n_met += counts[counter] >= threshold
+            for word in range(self.sets.n_words):
+                ranks = self.reached[joins][word]
+                while ranks:
+                    self.met[self.n_met] = joins * self.n_ranks + 64 * word + lowest_bit(ranks)
+                    self.n_met += 1
+                    ranks &= ranks - 1
         return 0
 
     cdef int run(self, Py_ssize_t size) except -1 nogil:
@@ -243,7 +228,7 @@ cdef inline int count_words(
     cdef FewItems few
     cdef bint is_one_each = self.sets.has_follow and not (by_element or self.data.gapped or weighs)
     if is_one_each:
-        pass
+        rows = size
     elif by_element and words.count == 1 and not self.data.spanned and list_few(self, words.numbers[0], &few):
         rows = size
         self.projector.loops.joining(
@@ -260,108 +245,17 @@ cdef inline int count_words(
     for i in range(words.count):
         word = words.numbers[i]
         counts = &self.counts[joins * self.n_ranks + 64 * word]
-        if is_one_each:
-            self.projector.loops.count_bits(words.tables[i], <End*>matches, size, self.weight, counts)
-        elif weighs:
+        if weighs:
             weigh_bits(
                 words.unions[i], &self.holders[0], rows, <const Weight*>&self.weights[0, 0],
                 self.wanted[joins][word], <Weight*>&self.bins[0, 0], sums_from(self, joins, 64 * word),
             )
         else:
-            self.projector.loops.count_bits(words.unions[i], NULL, rows, self.weight, counts)
+            self.reached[joins][word] = self.projector.loops.count_bits(
+                words.tables[i] if is_one_each else words.unions[i], <End*>matches if is_one_each else NULL,
+                rows, self.weight, counts, self.least,
+            )
     return 0
-
-
-# Each `unite` function gives one row for each sequence, and says how many there are. Where a sequence
-# ends is unpredictable, so they clear the union with a mask and not in a branch.
-
-cdef inline Py_ssize_t unite(
-    Tally self, const Match* matches, Py_ssize_t size, bint joins, const Words* words, Py_ssize_t count
-) except -1 nogil:
-    if joins and not (self.data.windowed or self.data.gapped):
-        return unite_elements(self, <End*>matches, size, words[0], count)
-    if self.sets.has_follow:
-        return unite_rows(<End*>matches, size, words[0], count)
-    if joins:
-        return unite_ranges(self, matches, size, True, words[0], count)
-    return unite_ranges(self, matches, size, False, words[0], count)
-
-
-cdef inline Py_ssize_t unite_rows(
-    const End* ends, Py_ssize_t size, Words words, Py_ssize_t count
-) noexcept nogil:
-    cdef Py_ssize_t i, j, row = -1, previous = -1
-    cdef uint64_t is_new
-    cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
-    for i in range(size):
-        is_new = ends[i].deadline != previous
-        previous = ends[i].deadline
-        row += is_new
-        for j in range(count):
-            words.unions[j][row] = items[j] = items[j] & (is_new - 1) | words.tables[j][ends[i].last]
-    return row + 1
-
-
-cdef inline Py_ssize_t unite_ranges(
-    Tally self, const Match* matches, Py_ssize_t size, bint joins, Words words, Py_ssize_t count
-) except -1 nogil:
-    cdef Py_ssize_t i, j, lo, hi, sequence, done = 0, row = -1, previous = -1
-    cdef Py_ssize_t top = self.sets.n_tiers - 1, stride = self.sets.held.shape[2]
-    cdef const Cover* cover
-    cdef uint64_t is_new
-    cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
-    cdef Range within
-    for i in range(size):
-        sequence = sequence_of(self, matches + i)
-        is_new, previous = sequence != previous, sequence
-        row += is_new
-        for j in range(count):
-            items[j] &= is_new - 1
-        within = range_of(self, matches, size, i, joins)
-        lo, hi = within.lo, within.hi
-        if hi - lo >= 2 << top:
-            lo, done = max(lo, done), hi
-            while hi - lo >= 2 << top:
-                for j in range(count):
-                    items[j] |= words.tables[j][top * stride + lo]
-                lo += 1 << top
-        cover = &self.sets.covers[max(hi - lo, 0)]
-        for j in range(count):
-            items[j] |= (words.tables[j][lo + cover.first] | words.tables[j][lo + cover.second]) & cover.mask
-            words.unions[j][row] = items[j]
-    return row + 1
-
-
-cdef inline Py_ssize_t unite_elements(
-    Tally self, const End* ends, Py_ssize_t size, Words words, Py_ssize_t count
-) except -1 nogil:
-    cdef Py_ssize_t i, j, lo, hi, sequence, row = -1, previous = -1
-    cdef uint64_t is_new, bits, missing
-    cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
-    for i in range(size):
-        sequence = sequence_of(self, ends + i)
-        is_new, previous = sequence != previous, sequence
-        row += is_new
-        for j in range(count):
-            items[j] &= is_new - 1
-        lo, hi, missing = ends[i].last, min(ends[i].deadline, next_last(ends, size, i)), 1
-        while lo < hi and missing:
-            bits = bits_in_all(self.projector.element, self.projector.element_size, lo) & below(hi - lo)
-            while bits:
-                missing = 0
-                for j in range(count):
-                    items[j] |= words.tables[j][lo + lowest_bit(bits)]
-                    missing |= self.wanted[1][words.numbers[j]] & ~items[j]
-                bits &= (bits - 1) & -<uint64_t>(missing != 0)
-            lo += STRIDE
-        for j in range(count):
-            words.unions[j][row] = items[j]
-    return row + 1
-
-
-cdef inline Py_ssize_t sequence_of(Tally self, const Match* match) noexcept nogil:
-    """A number that tells it from the others: without max_span, a deadline is the end of a sequence."""
-    return self.data.owner[match.last] if self.data.spanned else match.deadline
 
 
 cdef inline bint list_few(Tally self, Py_ssize_t word, FewItems* few) except -1 nogil:
@@ -377,78 +271,3 @@ cdef inline bint list_few(Tally self, Py_ssize_t word, FewItems* few) except -1 
         few.count += 1
         wanted &= wanted - 1
     return wanted == 0
-
-
-cdef inline Range range_of(
-    Tally self, const Match* matches, Py_ssize_t size, Py_ssize_t i, bint joins
-) noexcept nogil:
-    """The positions whose items extend match i."""
-    if Match is Span:
-        if not joins:
-            return Range(
-                after(self.data, matches[i].last), min(matches[i].deadline, self.data.reach[matches[i].first])
-            )
-    return own_range(self.data, matches, size, i, joins)
-
-
-cdef inline int count_rare(
-    Tally self, const Match* matches, Py_ssize_t size, bint joins, bint by_element, bint lists_met,
-    bint weighs,
-) except -1 nogil:
-    """Count the items that have no bit, by walking their lists."""
-    cdef Py_ssize_t i, hi, sequence, done = 0, previous = -1, count = 0
-    cdef Range within
-    cdef Stretch[BATCH] batch
-    for i in range(size):
-        sequence = sequence_of(self, matches + i)
-        self.visit += sequence != previous
-        previous = sequence
-        within = range_of(self, matches, size, i, joins)
-        within.lo, done = max(within.lo, done), within.hi
-        while True:
-            hi = min(within.lo + 1, within.hi) if by_element else within.hi
-            # The lists are far apart in memory. Gathered first, they are fetched side by side.
-            batch[count] = Stretch(self.sets.rare_offsets[within.lo], self.sets.rare_offsets[hi], self.visit)
-            prefetch(&self.sets.rare[batch[count].start])
-            count += batch[count].start < batch[count].stop
-            if count == BATCH:
-                walk(self, batch, count, joins, lists_met, weighs)
-                count = 0
-            if not by_element:
-                break
-            within.lo = first_in_all(self.projector.element, self.projector.element_size, hi, within.hi)
-            if within.lo >= within.hi:
-                break
-    return walk(self, batch, count, joins, lists_met, weighs)
-
-
-cdef inline int walk(
-    Tally self, const Stretch* batch, Py_ssize_t size, bint joins, bint lists_met, bint weighs
-) except -1 nogil:
-    cdef Py_ssize_t i, event, counter, work = 0, n_met = self.n_met, base = joins * self.n_ranks
-    cdef int64_t seen, visit, first_visit = self.first_visit
-    cdef uint32_t copies = self.weight
-    cdef Weight weight
-    cdef Weight* sums = sums_from(self, False, 0) if weighs else NULL
-    for i in range(size):
-        visit = batch[i].visit
-        if weighs:
-            weight = (<const Weight*>&self.weights[self.holders[visit - first_visit], 0])[0]
-        for event in range(batch[i].start, batch[i].stop):
-            counter = base + self.sets.rare[event]
-            seen = self.seen_in[counter]
-            self.seen_in[counter] = visit
-            if lists_met:
-                self.met[n_met] = counter
-                n_met += seen < first_visit
-            if weighs:
-                if lists_met and seen < first_visit:
-                    clear(sums + counter, 1)
-                add_masked(sums + counter, &weight, -<uint64_t>(seen != visit))
-                continue
-            if lists_met:
-                self.counts[counter] &= -<uint32_t>(seen >= first_visit)
-            self.counts[counter] += copies & -<uint32_t>(seen != visit)
-        work += batch[i].stop - batch[i].start
-    self.n_met = n_met
-    return poll(self.projector.poller, work)

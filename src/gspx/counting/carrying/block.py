@@ -14,7 +14,7 @@ from gspx.counting.carrying._projection import Projector, least_room
 from gspx.counting.carrying._store import Store
 from gspx.counting.carrying._tally import Tally
 
-_ITEMS_WITH_BITS = 256  # with no more items than this, their ranks make no difference
+ITEMS_WITH_BITS = 256  # with no more items than this, their ranks make no difference
 
 
 class Block:
@@ -25,7 +25,7 @@ class Block:
         self.index = ItemIndex(data, check, not self.any_range)
         self._least_room = least_room(data, self.index)
         # What each thread needs at least: its projector's matches and its tally's counters.
-        n_words = -(-min(data.n_items, _ITEMS_WITH_BITS) // 64)
+        n_words = -(-min(data.n_items, ITEMS_WITH_BITS) // 64)
         self.scratch_size = self._least_room + 8 * n_words * data.n_sequences + 64 * data.n_items
         self._sets: ItemSets | None = None
         self.drop_tables(keep_sets=False)
@@ -35,7 +35,7 @@ class Block:
         self._extenders: dict[int, Extender] = {}
         self.store, self._spare_room = Store(0), 0
         self.index.allow_bitmaps(np.zeros(0, np.int32), 0)
-        if not keep_sets or self.data.n_items > _ITEMS_WITH_BITS:
+        if not keep_sets or self.data.n_items > ITEMS_WITH_BITS:
             self._sets = None
         return self._sets.nbytes if self._sets else 0
 
@@ -46,7 +46,7 @@ class Block:
         """
         data, (for_sets, for_bitmaps, for_store, self._spare_room) = self.data, rooms
         short = 20 if for_pairs else 10 if data.spanned or data.windowed else 2
-        if data.n_items > _ITEMS_WITH_BITS and data.mean_range() < short:
+        if data.n_items > ITEMS_WITH_BITS and data.mean_range() < short:
             for_sets = 0  # short lists are walked faster than bit sets are made
         self._sets = self._sets or ItemSets(data, self.index, ranked, for_sets, self.any_range)
         self.store = Store(for_store)

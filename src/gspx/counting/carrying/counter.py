@@ -12,7 +12,7 @@ from gspx._util.system import MB
 from gspx.counting._sequences import Sequences
 from gspx.counting._variants import Variants
 from gspx.counting.carrying._twins import Twins
-from gspx.counting.carrying.block import Block
+from gspx.counting.carrying.block import ITEMS_WITH_BITS, Block
 from gspx.counting.compiled import TABLES, CompiledCounter, bitmap_room, ranked, spare_room
 from gspx.counting.interface import Candidates
 from gspx.model.steps import item_of, n_steps
@@ -24,7 +24,8 @@ _LEAST_TO_MERGE = 2000  # events
 _WORTH_MERGING = 0.9  # the share of the events that is left
 _FEW_CANDIDATES = 50_000
 # What looking ahead costs, in candidates that could be listed instead.
-_PER_PARENT, _PER_MATCH, _PER_EVENT = 12, 0.2, 0.05
+_PER_PARENT, _PER_MATCH, _PER_EVENT, _PER_CELL = 12, 0.2, 0.05, 0.04
+_PER_BLOCK = 0.25  # what each further block adds to the cost of a listed candidate
 
 
 class BlockCounter(CompiledCounter):
@@ -73,46 +74,54 @@ class BlockCounter(CompiledCounter):
         return shrinking_slices(work, self.budget.n_jobs, self.least_work, at_most)
 
     def count(self, worker: int, trie: Trie, candidates: Candidates, threshold: int) -> Int32s:
-        twins, n_blocks = self._twins, len(self._blocks)
-        if n_blocks > 1:
-            # A guess at what will be frequent. It only decides which matches are carried.
-            threshold = threshold * 3 // (4 * n_blocks)
+        twins, n_blocks, least = self._twins, len(self._blocks), self._least_in_block(threshold)
         counts = (
-            block.extender(worker).count(trie, *candidates, max(threshold, 1), twins, number, n_blocks)
+            block.extender(worker).count(trie, *candidates, least, twins, number, n_blocks)
             for number, block in enumerate(self._blocks)
         )
         return functools.reduce(operator.iadd, counts)
 
+    def _least_in_block(self, threshold: int) -> int:
+        """With several, a guess at what will be frequent. It only decides which matches are carried."""
+        n_blocks = len(self._blocks)
+        return max(1, threshold if n_blocks == 1 else threshold * 3 // (4 * n_blocks))
+
     def count_pairs(self, worker: int, trie: Trie, firsts: slice, threshold: int) -> Iterator[Int32s]:
-        if len(self._blocks) == 1:
-            yield from self.frequent_extensions(worker, trie, np.arange(firsts.start, firsts.stop), threshold)
-            return
-        for part in blocks(firsts.start, firsts.stop, max(1, 2 * self._most_rows // len(trie))):
-            table = np.zeros((part.stop - part.start, n_steps(len(trie))), np.int32)
-            for block in self._blocks:
-                block.extender(worker).add_pairs(trie, part.start, table)
-            rows, steps = np.divmod((table.ravel() >= threshold).nonzero()[0], table.shape[1])
-            yield np.column_stack([rows + part.start, steps, table[rows, steps]]).astype(np.int32)
+        return self.frequent_extensions(worker, trie, np.arange(firsts.start, firsts.stop), threshold)
 
     def looks_ahead(self, fan: Int64s, supports: Int32s) -> bool:
         """As behind a hub, an item that follows and precedes most others, where candidates are quadratic."""
-        n_merged = int(fan.sum())
-        if len(self._blocks) > 1 or n_merged < _FEW_CANDIDATES:  # blocks mean few items, so few candidates
+        n_merged, n_blocks = int(fan.sum()), len(self._blocks)
+        if n_merged < _FEW_CANDIDATES:
             return False
         data, has_any = self._blocks[0].data, fan > 0
-        if (spare := n_merged - _PER_PARENT * np.count_nonzero(has_any)) < 0:
+        per_parent = _PER_PARENT * n_blocks + _PER_CELL * n_steps(data.n_items) * (n_blocks > 1)
+        listing = n_merged * (1 + _PER_BLOCK * (n_blocks - 1))
+        if (spare := listing - per_parent * np.count_nonzero(has_any)) < 0:
             return False
-        per_match = _PER_MATCH + _PER_EVENT * data.mean_range() * (data.n_items > 256)
+        walks = data.n_items > ITEMS_WITH_BITS or n_blocks > 1
+        per_match = _PER_MATCH + _PER_EVENT * data.mean_range() * walks
         return bool(spare > per_match * self._distinct * supports.sum(where=has_any, dtype=np.int64))
 
     def frequent_extensions(
         self, worker: int, trie: Trie, parents: Int64s, threshold: int
     ) -> Iterator[Int32s]:
+        if len(self._blocks) > 1:
+            for part in blocks(0, len(parents), max(1, 2 * self._most_rows // len(self._items))):
+                yield self._summed_extensions(worker, trie, parents[part], threshold)
+            return
         extender = self._blocks[0].extender(worker)
         while len(parents):
             rows, n_done = extender.frequent_extensions(trie, parents, threshold, self._most_rows)
             parents = parents[n_done:]
             yield rows
+
+    def _summed_extensions(self, worker: int, trie: Trie, parents: Int64s, threshold: int) -> Int32s:
+        table = np.zeros((len(parents), n_steps(len(self._items))), np.int32)
+        for block in self._blocks:
+            block.extender(worker).add_extensions(trie, parents, self._least_in_block(threshold), table)
+        rows, steps = np.divmod((table.ravel() >= threshold).nonzero()[0], table.shape[1])
+        return np.column_stack([parents.take(rows), steps, table[rows, steps]]).astype(np.int32)
 
     def shrink(self) -> bool:
         had_tables = self._table_share > 0
