@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 
 from gspx.counting._steps cimport is_join, item_of
 from gspx.counting.carrying cimport _matches as loops
-from gspx.counting.carrying._bits cimport Leap, first_in_all
+from gspx.counting.carrying._bits cimport Leap, first_in_all, prefetch
 from gspx.counting.carrying._index cimport MAX_WORDS, ItemIndex, ItemSets, bit_of
 from gspx.counting.carrying._loops cimport SLACK
 from gspx.counting.carrying._matches cimport End, Match, Range, Reach, Span
@@ -20,6 +20,7 @@ cdef enum:
     DELIVERY_COST = 6  # of one event, in probes
     LEAST_SIBLINGS = 5  # for sifting to pay
     LEAST_MATCHES = 32
+    AHEAD = 6  # matches
 
 
 @cython.final
@@ -338,6 +339,19 @@ cdef int deliver(
     return poll(self.poller, 8 * count)
 
 
+cdef inline int fetch(Projector self, Py_ssize_t far, Py_ssize_t near) except -1 nogil:
+    """Matches lie far apart, and a walk's branches keep the processor from running ahead by itself."""
+    prefetch(&self.data.offsets[far])
+    prefetch(&self.data.reach[far])
+    prefetch(&self.data.items[self.data.offsets[near]])
+    if self.data.spanned:
+        prefetch(&self.data.owner[far])
+    if self.sets is not None and self.sets.rare.shape[0]:
+        prefetch(&self.sets.rare_offsets[far])
+        prefetch(&self.sets.rare[self.sets.rare_offsets[near]])
+    return 0
+
+
 cdef inline int walk(
     Projector self, const Match* source, Py_ssize_t size, bint joins, Extensions* extensions, Match* out
 ) except -1 nogil:
@@ -349,6 +363,8 @@ cdef inline int walk(
     cdef Match* match
     cdef Range within
     for i in range(size):
+        if out == NULL:
+            fetch(self, source[min(i + 2 * AHEAD, size - 1)].last, source[min(i + AHEAD, size - 1)].last)
         within = loops.own_range(self.data, source, size, i, joins)
         position = within.lo
         while position < within.hi:

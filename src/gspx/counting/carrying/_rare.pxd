@@ -28,6 +28,7 @@ cdef inline int count_rare(
     cdef Range within
     cdef Stretch[BATCH] batch
     for i in range(size):
+        prefetch(&self.sets.rare_offsets[matches[min(i + 24, size - 1)].last])
         sequence = sequence_of(self, matches + i)
         self.visit += sequence != previous
         previous = sequence
