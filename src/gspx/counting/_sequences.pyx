@@ -122,14 +122,14 @@ def joined(list pieces):
         whole.windowed |= piece.windowed
         whole.baskets |= piece.baskets
         has_origin |= piece.origin.shape[0] > 0
-    whole.items, whole.starts = room_for(whole.n_events), room_for(whole.n_sequences)
-    whole.offsets, whole.owner = room_for(whole.n_positions + 1), room_for(whole.n_positions)
-    whole.origin = room_for(whole.n_positions * has_origin)
-    whole.span = room_for(whole.n_positions)
-    whole.reach = room_for(whole.n_positions) if whole.gapped else np.asarray(whole.span)
+    size = whole.n_positions
+    whole.items, whole.starts = padded(whole.n_events), padded(whole.n_sequences)
+    whole.offsets, whole.owner, whole.origin = padded(size + 1), padded(size), padded(size * has_origin)
+    whole.span = stops = np.empty(size, np.int32)
+    whole.reach = np.empty(size, np.int32) if whole.gapped else stops
     adjacent = adjacent_of(whole)
-    whole.after = room_for(whole.n_positions) if whole.delayed else adjacent
-    whole.window_end = room_for(whole.n_positions) if whole.windowed else adjacent
+    whole.after = np.empty(size, np.int32) if whole.delayed else adjacent
+    whole.window_end = np.empty(size, np.int32) if whole.windowed else adjacent
     whole.run_weights, whole.run_stops = np.ones(1, np.int32), np.int32([whole.n_positions])
     for piece in pieces:
         with nogil:
@@ -147,8 +147,8 @@ def joined(list pieces):
     return whole
 
 
-cdef room_for(Py_ssize_t count):
-    """With one entry more, which loops may read and not use."""
+cdef padded(Py_ssize_t count):
+    """Room for `count` entries and one more, as `recode` leaves it."""
     array = np.empty(count + 1, np.int32)
     array[count] = 0
     return array

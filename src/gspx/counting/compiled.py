@@ -82,7 +82,9 @@ class CompiledCounter(LocalCounter):
         if budget.memory.room(size := self._data_size(n_events, n_events, keeps_origin), 1) < size:
             count = 1  # joining them needs room for both
         copies = budget.map(
-            lambda _, rows: Sequences(db, rows, codes, len(self._items), self.limits, budget.check, keeps_origin),
+            lambda _, rows: Sequences(
+                db, rows, codes, len(self._items), self.limits, budget.check, keeps_origin
+            ),
             [rows for part in parts for rows in np.array_split(part, count)],
         )
         n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)

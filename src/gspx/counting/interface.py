@@ -3,9 +3,10 @@
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gspx._util.arrays import Int32s, Int64s, Ints, balanced_slices, blocks, lengths_of, offsets_of
 from gspx._util.system import MB
@@ -15,6 +16,10 @@ from gspx.model.steps import item_of, n_steps, opens
 from gspx.model.trie import Trie
 from gspx.options.budget import Budget
 from gspx.options.constraints import TimeLimits
+
+# Sets of steps that a counter counts in one go: a bit for each, with those that join an element this far up.
+Groups: TypeAlias = NDArray[np.uint16]
+JOINING, ALL_GROUPS = 8, 0xFFFF
 
 BATCHES = "the candidates"
 _BYTES_PER_CELL = 64  # of the arrays that merge and prune one candidate, for every two of its subsequences
@@ -77,10 +82,17 @@ class Counter(ABC):
         """Whether `frequent_extensions` is faster for a level than listing its candidates."""
         return False
 
+    def step_groups(self) -> Groups:
+        """After `begin_level`, the bit of each step's group. Only if it `looks_ahead`."""
+        raise NotImplementedError
+
     def frequent_extensions(
-        self, worker: int, trie: Trie, parents: Int64s, threshold: int
+        self, worker: int, trie: Trie, parents: Int64s, groups: Groups, threshold: int
     ) -> Iterator[Int32s]:
-        """Rows of (parent, step, support), in the order of the parents. Only if it `looks_ahead`."""
+        """Rows of (parent, step, support), in the order of the parents. Only if it `looks_ahead`.
+
+        It may leave out the steps that are in none of a parent's `groups`.
+        """
         raise NotImplementedError
 
     def extension_batches(self, trie: Trie, n_subsequences: int) -> list[slice]:
@@ -113,8 +125,8 @@ class Counter(ABC):
         """In one batch. Their memory is held until the next level."""
         memory, n_jobs = self.budget.memory, self.budget.n_jobs
         memory.release(BATCHES)
+        _keep_freed_memory(memory.room(30 * MB, 1 / 4) // MB)
         memory.hold(BATCHES, room := memory.room(self.batch_bytes * n_jobs, 1 / 4))
-        _keep_freed_memory(min(room // MB, 30))
         return max(room // n_jobs // (_BYTES_PER_CELL * (n_subsequences // 2 + 1)), 256)
 
 

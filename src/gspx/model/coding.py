@@ -38,9 +38,7 @@ class Coded(NamedTuple):
         return self._with_texts(lambda text: clean(text) or None)
 
     def without_blanks(self) -> "Coded":
-        if set(map(type, self.values)) == {str} and all(map(str.strip, self.values)):
-            return self
-        return self._with_texts(lambda text: text if text.strip() else None)
+        return self._with_texts(lambda text: text if text.strip() else None, keeps=str.strip)
 
     def _case_folded(self) -> "Coded":
         """Texts that differ only in letter case take their commonest spelling, or the least of those."""
@@ -49,8 +47,12 @@ class Coded(NamedTuple):
         spelling = {text.casefold(): text for _, text in sorted(texts, reverse=True)}
         return self._with_texts(lambda text: spelling[text.casefold()])
 
-    def _with_texts(self, change: Callable[[str], str | None]) -> "Coded":
-        if str not in set(map(type, self.values)):
+    def _with_texts(
+        self, change: Callable[[str], str | None], keeps: Callable[[str], Any] | None = None
+    ) -> "Coded":
+        """`keeps` is a quick test that `change` leaves a text as it is."""
+        kinds = set(map(type, self.values))
+        if str not in kinds or (keeps and kinds == {str} and all(map(keeps, self.values))):
             return self
         return Coded(self.codes, [change(value) if type(value) is str else value for value in self.values])
 

@@ -73,7 +73,9 @@ class Budget:
         """`work(worker)`, which must call `check` often."""
         self.team.run(work, self.n_jobs)
 
-    def map(self, function: Callable[[int, Task], Result], tasks: Sequence[Task], alone: bool = False) -> list[Result]:
+    def map(
+        self, function: Callable[[int, Task], Result], tasks: Sequence[Task], alone: bool = False
+    ) -> list[Result]:
         """`function(worker, task)` for each task; `alone`, if they are too small to wake a thread for."""
         results: list[Any] = [None] * len(tasks)
         pending = collections.deque(range(len(tasks)))

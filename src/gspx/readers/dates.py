@@ -25,6 +25,8 @@ _DIGITS = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _TIME_OF_DAY = re.compile(_CLOCK, re.IGNORECASE | re.ASCII)
+_ENDING = re.compile(r":\d\d(?:\.(?P<digits>\d{3}|\d{6}))?(?P<utc>Z|\+00:?00)?$", re.ASCII)
+_MANY = 500  # texts
 LEAP_DAY = r"(?i)^(29\D+(0?2|feb\w*)|(0?2|feb\w*)\D+29)\b"  # of a date with no year
 _Unit: TypeAlias = Literal["us", "ns"]
 _SAME_FIELDS = dict(zip("ybBheIkl", "YmmmdHHH", strict=True)) | {"T": "HMS", "X": "HMS", "R": "HM"}
@@ -66,7 +68,7 @@ def read_dates(texts: pl.Series, time_format: str | None) -> tuple[pl.Series, st
         unit = _unit(texts)
         readings = [_read(texts, _ORDERS[0], unit)]
     if readings[0].failure is not None or any(re.search("%d.%m", layout) for layout in readings[0].layouts):
-        readings += [_read(texts, order, unit) for order in _ORDERS[1:]]
+        readings += [_read(texts, order, unit) for order in _other_orders(readings[0])]
     complete = [reading for reading in readings if reading.failure is None]
     if not complete:
         index = max(reading.failure or 0 for reading in readings)
@@ -83,6 +85,14 @@ def read_dates(texts: pl.Series, time_format: str | None) -> tuple[pl.Series, st
                 f"month-first: set time_format (--time-format) to {' or '.join(map(repr, choices))}",
             )
     return _narrowed(first.dates, first.layouts), " or ".join(dict.fromkeys(map(_as_strptime, first.layouts)))
+
+
+def _other_orders(day_first: _Reading) -> tuple[str, ...]:
+    """Those that are not yet ruled out: a day past the 12th is no month, and a year of four digits no day."""
+    if day_first.failure is not None or len(day_first.layouts) > 1:
+        return _ORDERS[1:]
+    by_month = ("mdy",) * (not (day_first.dates.dt.day() > 12).any())
+    return by_month + ("ymd",) * ("%y" in day_first.layouts[0])
 
 
 def _fault(text: str, first: str) -> str:
@@ -235,14 +245,34 @@ def _parse(texts: pl.Series, layout: str, unit: _Unit) -> pl.Series:
     """Datetimes with no zone, in UTC if the texts have one; null where a text does not fit."""
     if _kind(layout) == "time of day":
         texts, layout = "1970-01-01 " + texts, "%Y-%m-%d " + layout
-    dates = texts.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+    dates = _microseconds(texts, layout)
     # %Y would take the 24 of 25/02/24 for the year 24, and nanoseconds reach only so far.
     years = dates.dt.year()
     fits = years.is_between(1678, 2261) if unit == "ns" else years.is_between(1000, 9999)
     if unit == "ns":
         dates = texts.set(~fits.fill_null(False), None).str.to_datetime(layout, time_unit=unit, strict=False)
-    dates = dates.dt.replace_time_zone(None)
+        dates = dates.dt.replace_time_zone(None)
     return dates if fits.all() else pl.select(pl.when(fits).then(dates)).to_series()
+
+
+def _microseconds(texts: pl.Series, layout: str) -> pl.Series:
+    """Polars is six times as fast where each field has one width, so those of the first text go first."""
+
+    def parse(some: pl.Series, pattern: str) -> pl.Series:
+        dates = some.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+        return dates.dt.replace_time_zone(None) if getattr(dates.dtype, "time_zone", None) else dates
+
+    ending = re.search(r"%S%\.f( ?%#z)?$", layout)
+    if not ending or len(texts) < _MANY or not (first := _ENDING.search(texts[0] or "")):
+        return parse(texts, layout)
+    if bool(ending[1]) != bool(first["utc"]):
+        return parse(texts, layout)
+    fraction = f".%{len(first['digits'])}f" if first["digits"] else ""
+    dates = parse(texts, f"{layout[: ending.start()]}%S{fraction}{first['utc'] or ''}")
+    if not dates.has_nulls():
+        return dates
+    rest = dates.is_null().arg_true()
+    return dates.scatter(rest, parse(texts.gather(rest), layout))
 
 
 def _unit(texts: pl.Series) -> _Unit:

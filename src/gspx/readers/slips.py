@@ -122,7 +122,8 @@ def _rows(count: int) -> str:
 
 
 def _texts(names: Iterable[Hashable]) -> list[str]:
-    return [name for name in names if type(name) is str and "\0" not in name]
+    texts = [name for name in names if type(name) is str]
+    return [text for text in texts if "\0" not in text] if "\0" in "".join(texts) else texts
 
 
 def _joined(texts: list[str]) -> str:

@@ -32,7 +32,7 @@ cdef class SequenceExtender(Extender):
 
     cdef Py_ssize_t tally(self, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps) except -1 nogil:
         if steps == NULL:
-            self.counter.count_all(size, self.least)
+            self.counter.count_all(size, self.least, self.groups)
         else:
             self.counter.want(steps, n_steps)
             self.counter.run(size)

@@ -15,10 +15,11 @@ cdef class Extender:
     cdef int32_t[::1] counter_of, step_of
     cdef int32_t[::1] met  # the counters that may reach `least`
     cdef Py_ssize_t least
+    cdef unsigned groups
 
     # Start on a trie, or on its next level.
     cdef int bind(self, trie) except -1
     # Go to a node. Its matches are given as they are stored.
     cdef int project(self, Py_ssize_t node, Py_ssize_t size, Matches* matches) except -1 nogil
-    # Count these extensions of that node or, with no `steps`, all. Then it says how many were `met`.
+    # Count these extensions of that node or, with no `steps`, all in `groups`. Says how many were `met`.
     cdef Py_ssize_t tally(self, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps) except -1 nogil

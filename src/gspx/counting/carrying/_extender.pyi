@@ -1,5 +1,6 @@
 from gspx._util.arrays import Int32s, Int64s
 from gspx.counting.carrying._twins import Twins
+from gspx.counting.interface import Groups
 from gspx.model.trie import Trie
 
 class Extender:
@@ -14,7 +15,9 @@ class Extender:
         block: int,
         n_blocks: int,
     ) -> Int32s: ...
-    def add_extensions(self, trie: Trie, parents: Int64s, threshold: int, table: Int32s) -> None: ...
+    def add_extensions(
+        self, trie: Trie, parents: Int64s, groups: Groups, threshold: int, table: Int32s
+    ) -> None: ...
     def frequent_extensions(
-        self, trie: Trie, parents: Int64s, threshold: int, most: int
+        self, trie: Trie, parents: Int64s, groups: Groups, threshold: int, most: int
     ) -> tuple[Int32s, int]: ...

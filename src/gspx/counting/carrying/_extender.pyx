@@ -1,6 +1,6 @@
 """From a level's candidates to their supports, one parent at a time."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint16_t
 
 from gspx.counting._steps cimport is_join, item_of
 from gspx.counting.carrying._projection cimport Matches
@@ -52,7 +52,10 @@ cdef class Extender:
                     self.store.keep(&self.piece, parents[i], matches, self.match_size)
         return found
 
-    def frequent_extensions(self, trie, const int64_t[::1] parents, Py_ssize_t threshold, Py_ssize_t most):
+    def frequent_extensions(
+        self, trie, const int64_t[::1] parents, const uint16_t[::1] groups, Py_ssize_t threshold,
+        Py_ssize_t most,
+    ):
         """Rows of (parent, step, support), with each parent's in any order.
 
         It stops at about `most` rows, and also says how many of the parents it has done.
@@ -67,7 +70,7 @@ cdef class Extender:
         catch_up(self, trie)
         with nogil:
             while done < parents.shape[0] and count + n_steps <= rows.shape[0]:
-                node, done, before = parents[done], done + 1, count
+                node, self.groups, done, before = parents[done], groups[done], done + 1, count
                 self.project(node, size, &matches)
                 for i in range(self.tally(size, NULL, 0)):
                     support = self.counts[self.met[i]]
@@ -79,7 +82,10 @@ cdef class Extender:
                     self.store.keep(&self.piece, node, matches, self.match_size)
         return found[:count].copy(), done
 
-    def add_extensions(self, trie, const int64_t[::1] parents, Py_ssize_t threshold, int32_t[:, ::1] table):
+    def add_extensions(
+        self, trie, const int64_t[::1] parents, const uint16_t[::1] groups, Py_ssize_t threshold,
+        int32_t[:, ::1] table,
+    ):
         """Add the supports of all extensions to `table`, which has a row for each parent and a column for
         each step. The parents with one of `threshold` or more are carried."""
         cdef Py_ssize_t row, i, step, support, best, size = trie.depth
@@ -90,7 +96,7 @@ cdef class Extender:
         with nogil:
             for row in range(parents.shape[0]):
                 self.project(parents[row], size, &matches)
-                best = 0
+                best, self.groups = 0, groups[row]
                 for i in range(self.tally(size, NULL, 0)):
                     step = self.step_of[self.met[i]]
                     support = self.counts[self.met[i]] * may_follow(item_of(last_steps[parents[row]]), step)

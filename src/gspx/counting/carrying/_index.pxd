@@ -8,6 +8,8 @@ from gspx.counting.carrying._bits cimport Leap
 cdef enum:
     MAX_WORDS = 4
     MAX_TIERS = 5
+    JOINING = 8  # these two are as for `interface.Groups`
+    ALL_GROUPS = 0xFFFF
 
 
 # Two runs of one tier, which may overlap, cover a short range.
@@ -46,8 +48,8 @@ cdef class ItemSets:
     cdef readonly list unfilled  # the parts that `fill` has yet to do: words, and -1 for the rare items
 
     # What is at each position. Items are ranked: the first 64 * n_words have a bit, the rare rest are listed.
-    cdef const int32_t[::1] ranked  # rank -> item
-    cdef int32_t[::1] rank_of       # item -> rank
+    cdef const int32_t[::1] ranked      # rank -> item
+    cdef readonly int32_t[::1] rank_of  # item -> rank
     cdef Py_ssize_t n_words, n_tiers
 
     cdef uint64_t[:, :, ::1] held  # word, tier, position -> the items of 2**tier positions from there
@@ -58,6 +60,13 @@ cdef class ItemSets:
     cdef int32_t[::1] rare_offsets  # position -> where the ranks of its rare items start
     cdef int32_t[::1] rare
     cdef readonly Py_ssize_t nbytes
+
+
+cdef inline unsigned words_of(ItemSets sets, unsigned groups, bint joins) noexcept nogil:
+    """A bit for each word of items in these groups of steps, and then one for the rare items."""
+    cdef unsigned words = groups >> JOINING * joins & (1 << JOINING) - 1
+    cdef bint has_rare = words >> sets.n_words != 0 and sets.data.n_items > 64 * sets.n_words
+    return words & (1 << sets.n_words) - 1 | has_rare << sets.n_words
 
 
 cdef inline uint64_t bit_of(Py_ssize_t rank) noexcept nogil:

@@ -9,6 +9,9 @@ class ItemIndex:
 
 class ItemSets:
     nbytes: int
+    rank_of: memoryview
     unfilled: list[int]
-    def __init__(self, data: Sequences, index: ItemIndex, ranked: Int32s, room: int, any_range: bool) -> None: ...
+    def __init__(
+        self, data: Sequences, index: ItemIndex, ranked: Int32s, room: int, any_range: bool
+    ) -> None: ...
     def fill(self, part: int, check: Callable[[], None]) -> None: ...

@@ -42,7 +42,7 @@ cdef class Tally:
     cdef int want(self, const int32_t* steps, Py_ssize_t size) except -1 nogil
     cdef int want_all(self) except -1 nogil
     cdef int run(self, Py_ssize_t size) except -1 nogil
-    cdef int count_all(self, Py_ssize_t size, Py_ssize_t least) except -1 nogil
+    cdef int count_all(self, Py_ssize_t size, Py_ssize_t least, unsigned groups) except -1 nogil
     cdef Py_ssize_t weigh(self, Py_ssize_t size) except -1 nogil
     cdef int weigh_again(
         self, const uint64_t* unions, const int32_t* holders, Py_ssize_t size

@@ -6,8 +6,8 @@ from libc.string cimport memset
 
 from gspx.counting._sequences cimport poll
 from gspx.counting._steps cimport is_join, item_of
-from gspx.counting.carrying._bits cimport lowest_bit
-from gspx.counting.carrying._index cimport ItemSets, bit_of
+from gspx.counting.carrying._bits cimport highest_bit, lowest_bit
+from gspx.counting.carrying._index cimport ALL_GROUPS, ItemSets, bit_of, words_of
 from gspx.counting.carrying._loops cimport FewItems
 from gspx.counting.carrying._matches cimport End, Match, Span
 from gspx.counting.carrying._projection cimport Matches, Projector
@@ -63,22 +63,23 @@ cdef class Tally:
     cdef int want_all(self) except -1 nogil:
         """For `weigh`."""
         cdef Py_ssize_t joins, rank
-        want_every_step(self)
+        want_groups(self, ALL_GROUPS)
         for joins in range(1 + self.data.baskets):
             for rank in range(min(self.data.n_items, 64 * self.sets.n_words)):
                 self.met[self.n_met] = joins * self.n_ranks + rank
                 self.n_met += 1
         return 0
 
-    cdef int count_all(self, Py_ssize_t size, Py_ssize_t least) except -1 nogil:
-        """As `run`, for every step. Those that reach a support of `least`, 1 or more, are among `met`."""
+    cdef int count_all(self, Py_ssize_t size, Py_ssize_t least, unsigned groups) except -1 nogil:
+        """As `run`, for all steps of these groups. Those that reach `least`, 1 or more, are among `met`."""
         cdef Py_ssize_t joins, word
         cdef uint64_t ranks
-        want_every_step(self)
+        want_groups(self, groups)
         self.least = min(least, INT32_MAX)
         memset(self.reached, 0, sizeof(self.reached))
         for joins in range(1 + self.data.baskets):
-            memset(&self.counts[joins * self.n_ranks], 0, 64 * self.sets.n_words * sizeof(uint32_t))
+            word = min(highest_bit(2 * words_of(self.sets, groups, joins) + 1), self.sets.n_words)
+            memset(&self.counts[joins * self.n_ranks], 0, 64 * word * sizeof(uint32_t))
         tally(self, size, False)
         for joins in range(1 + self.data.baskets):
             for word in range(self.sets.n_words):
@@ -128,12 +129,14 @@ cdef class Tally:
         return count
 
 
-cdef inline int want_every_step(Tally self) except -1 nogil:
+cdef inline int want_groups(Tally self, unsigned groups) except -1 nogil:
     cdef Py_ssize_t joins, word
+    cdef unsigned words
     self.lists_met, self.n_met = True, 0
     for joins in range(2):
+        words = words_of(self.sets, groups, joins)
         for word in range(self.sets.n_words + 1):
-            self.wanted[joins][word] = self.every_step[word]
+            self.wanted[joins][word] = self.every_step[word] & -<uint64_t>(words >> word & 1)
     return 0
 
 
@@ -261,6 +264,8 @@ cdef inline int count_words(
 cdef inline bint list_few(Tally self, Py_ssize_t word, FewItems* few) except -1 nogil:
     cdef uint64_t wanted = self.wanted[1][word]
     cdef Py_ssize_t rank
+    if self.lists_met and self.data.n_items > self.projector.loops.few:
+        return False
     few.count = 0
     while wanted and few.count < self.projector.loops.few:
         rank = 64 * word + lowest_bit(bit_of(lowest_bit(wanted)))  # transposing twice gives the rank back

@@ -80,7 +80,7 @@ cdef inline Py_ssize_t unite_ranges(
 cdef inline Py_ssize_t unite_elements(
     Tally self, const End* ends, Py_ssize_t size, Words words, Py_ssize_t count
 ) except -1 nogil:
-    cdef Py_ssize_t i, j, lo, hi, sequence, row = -1, previous = -1
+    cdef Py_ssize_t i, j, lo, hi, first, second, sequence, row = -1, previous = -1
     cdef uint64_t is_new, bits, missing
     cdef uint64_t[MAX_WORDS] items = [0, 0, 0, 0]
     for i in range(size):
@@ -92,10 +92,12 @@ cdef inline Py_ssize_t unite_elements(
         lo, hi, missing = ends[i].last, min(ends[i].deadline, next_last(ends, size, i)), 1
         while lo < hi and missing:
             bits = bits_in_all(self.projector.element, self.projector.element_size, lo) & below(hi - lo)
+            # Two at a time, or one twice: most sequences hold the element no more often, and take no branch.
             while bits:
-                missing = 0
+                first, bits, missing = lo + lowest_bit(bits), bits & (bits - 1), 0
+                second = lo + lowest_bit(bits | <uint64_t>(bits == 0) << (first - lo))
                 for j in range(count):
-                    items[j] |= words.tables[j][lo + lowest_bit(bits)]
+                    items[j] |= words.tables[j][first] | words.tables[j][second]
                     missing |= self.wanted[1][words.numbers[j]] & ~items[j]
                 bits &= (bits - 1) & -<uint64_t>(missing != 0)
             lo += STRIDE

@@ -57,6 +57,10 @@ class Block:
         assert self._sets is not None
         return [functools.partial(self._sets.fill, part, self._check) for part in self._sets.unfilled]
 
+    def ranks(self) -> Int32s:
+        assert self._sets is not None
+        return np.asarray(self._sets.rank_of)
+
     def tally(self, keeps_prefixes: bool = False) -> Tally:
         """With its projector, it gives one thread the extensions of any pattern, with their supports."""
         assert self._sets is not None

@@ -14,7 +14,7 @@ from gspx.counting._variants import Variants
 from gspx.counting.carrying._twins import Twins
 from gspx.counting.carrying.block import ITEMS_WITH_BITS, Block
 from gspx.counting.compiled import TABLES, CompiledCounter, bitmap_room, ranked, spare_room
-from gspx.counting.interface import Candidates
+from gspx.counting.interface import ALL_GROUPS, JOINING, Candidates, Groups
 from gspx.model.steps import item_of, n_steps
 from gspx.model.trie import Trie
 
@@ -87,7 +87,10 @@ class BlockCounter(CompiledCounter):
         return max(1, threshold if n_blocks == 1 else threshold * 3 // (4 * n_blocks))
 
     def count_pairs(self, worker: int, trie: Trie, firsts: slice, threshold: int) -> Iterator[Int32s]:
-        return self.frequent_extensions(worker, trie, np.arange(firsts.start, firsts.stop), threshold)
+        items = np.arange(firsts.start, firsts.stop)
+        return self.frequent_extensions(
+            worker, trie, items, np.full(len(items), ALL_GROUPS, np.uint16), threshold
+        )
 
     def looks_ahead(self, fan: Int64s, supports: Int32s) -> bool:
         """As behind a hub, an item that follows and precedes most others, where candidates are quadratic."""
@@ -103,23 +106,32 @@ class BlockCounter(CompiledCounter):
         per_match = _PER_MATCH + _PER_EVENT * data.mean_range() * walks
         return bool(spare > per_match * self._distinct * supports.sum(where=has_any, dtype=np.int64))
 
+    def step_groups(self) -> Groups:
+        """The items of one word of bits, or the rare rest. All blocks rank them alike."""
+        bits = 1 << self._blocks[0].ranks().clip(max=ITEMS_WITH_BITS) // 64
+        return np.column_stack([bits, bits << JOINING]).astype(np.uint16).ravel()
+
     def frequent_extensions(
-        self, worker: int, trie: Trie, parents: Int64s, threshold: int
+        self, worker: int, trie: Trie, parents: Int64s, groups: Groups, threshold: int
     ) -> Iterator[Int32s]:
         if len(self._blocks) > 1:
             for part in blocks(0, len(parents), max(1, 2 * self._most_rows // len(self._items))):
-                yield self._summed_extensions(worker, trie, parents[part], threshold)
+                yield self._summed_extensions(worker, trie, parents[part], groups[part], threshold)
             return
         extender = self._blocks[0].extender(worker)
         while len(parents):
-            rows, n_done = extender.frequent_extensions(trie, parents, threshold, self._most_rows)
-            parents = parents[n_done:]
+            rows, n_done = extender.frequent_extensions(trie, parents, groups, threshold, self._most_rows)
+            parents, groups = parents[n_done:], groups[n_done:]
             yield rows
 
-    def _summed_extensions(self, worker: int, trie: Trie, parents: Int64s, threshold: int) -> Int32s:
+    def _summed_extensions(
+        self, worker: int, trie: Trie, parents: Int64s, groups: Groups, threshold: int
+    ) -> Int32s:
         table = np.zeros((len(parents), n_steps(len(self._items))), np.int32)
         for block in self._blocks:
-            block.extender(worker).add_extensions(trie, parents, self._least_in_block(threshold), table)
+            block.extender(worker).add_extensions(
+                trie, parents, groups, self._least_in_block(threshold), table
+            )
         rows, steps = np.divmod((table.ravel() >= threshold).nonzero()[0], table.shape[1])
         return np.column_stack([parents.take(rows), steps, table[rows, steps]]).astype(np.int32)
 

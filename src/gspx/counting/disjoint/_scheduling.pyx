@@ -12,7 +12,7 @@ from gspx.counting._sequences cimport Sequences, poll
 from gspx.counting._steps cimport is_join, item_of
 from gspx.counting.carrying._bits cimport bits_from, highest_bit, prefetch
 from gspx.counting.carrying._extender cimport Extender
-from gspx.counting.carrying._index cimport ItemSets
+from gspx.counting.carrying._index cimport ItemSets, words_of
 from gspx.counting.carrying._lanes cimport count_bits
 from gspx.counting.carrying._matches cimport Range
 from gspx.counting.carrying._projection cimport Matches
@@ -75,8 +75,8 @@ cdef class Scheduler(Extender):
         cdef unsigned[2] wanted = [0, 0]
         cdef Py_ssize_t i, joins, word
         if steps == NULL:
-            wanted[0] = (1 << self.sets.n_words + (self.data.n_items > 64 * self.sets.n_words)) - 1
-            wanted[1] = wanted[0] * self.data.baskets
+            wanted[0] = words_of(self.sets, self.groups, False)
+            wanted[1] = words_of(self.sets, self.groups, True) * self.data.baskets
         for i in range(n_steps):
             word = min(self.sets.rank_of[item_of(steps[i])] >> 6, self.sets.n_words)
             wanted[is_join(steps[i])] |= 1 << word

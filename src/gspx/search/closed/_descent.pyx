@@ -7,6 +7,7 @@ from libc.stdlib cimport qsort
 
 from gspx.counting._sequences cimport Sequences
 from gspx.counting._steps cimport is_join, item_of, step_of
+from gspx.counting.carrying._index cimport ALL_GROUPS
 from gspx.counting.carrying._matches cimport End, Span
 from gspx.counting.carrying._projection cimport Matches, Projector
 from gspx.counting.carrying._tally cimport Tally
@@ -199,7 +200,7 @@ cdef Py_ssize_t list_children(Descent self, bint from_parent) except -1 nogil:
         self.tally.want(&self.wanted[0], count)
         self.tally.run(self.size)
     else:
-        self.tally.count_all(self.size, max(self.threshold, 1))
+        self.tally.count_all(self.size, max(self.threshold, 1), ALL_GROUPS)
         count = self.tally.n_met
     make_room(self, lo + count)
     for i in range(count):

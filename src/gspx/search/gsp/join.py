@@ -1,12 +1,14 @@
 """The join phase: merging the frequent patterns of one size into candidates one item longer."""
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 
-from gspx._util.arrays import Int32s, Int64s, offsets_of
-from gspx.model.trie import ABSENT, child_keys, positions_in
+from gspx._util.arrays import Int32s, Int64s, Ints, offsets_of
+from gspx.model.trie import ABSENT, child_keys
 from gspx.search.gsp.level import Batch, Level
+from gspx.search.gsp.lookups import binary_lookup, table_lookup
 
 
 class Join:
@@ -34,22 +36,31 @@ class Join:
         self.n_merged = int(self._offsets[-1])
 
     def merge(self, lefts: slice) -> Batch:
-        offsets = self._offsets[lefts.start : lefts.stop + 1] - self._offsets[lefts.start]
-        right = (self._first[lefts] - offsets[:-1]).repeat(self.fan[lefts])
-        right += np.arange(len(right))
-        return Batch(lefts, offsets, right)
+        rows = np.arange(lefts.stop - lefts.start).repeat(self.fan[lefts])
+        right = (self._first[lefts] - self._offsets[lefts]).take(rows, mode="wrap")
+        right += np.arange(self._offsets[lefts.start], self._offsets[lefts.stop])
+        return Batch(lefts, rows, right)
 
     def merge_counted(self, left: Int32s, step: Int32s, support: Int32s) -> Batch:
         """Only the candidates that add these steps to these rising patterns. Some may not be candidates."""
         order = np.argsort(child_keys(left, step))
-        right = positions_in(self._keys, child_keys(self.level.suffix.take(left), step.take(order)))
+        right = self._child(self.level.suffix.take(left), step.take(order))
         lefts = slice(int(left[0]), int(left[-1]) + 1)
-        offsets = offsets_of(np.bincount(left - lefts.start))
-        return Batch(lefts, offsets, right, support=support.take(order)).where(right != ABSENT)
+        rows = np.subtract(left, lefts.start, dtype=np.int64)
+        return Batch(lefts, rows, right, support=support.take(order)).where(right != ABSENT)
 
     @functools.cached_property
-    def _keys(self) -> Int64s:
-        return child_keys(self.level.prefix, self.level.step)
+    def _child(self) -> Callable[[Ints, Ints], Int64s]:
+        """From a prefix and a step to the pattern of this level, or ABSENT."""
+        width = np.int64(self.level.step.max()) + 2  # the last column takes all higher steps
+
+        def keys(prefix: Ints, step: Ints) -> Int64s:
+            found: Int64s = prefix * width + np.minimum(step + 1, width)
+            return found
+
+        known, size = keys(self.level.prefix, self.level.step), len(self.children) * int(width)
+        find = table_lookup(known, size) if size <= 8 * len(known) else binary_lookup(known)
+        return lambda prefix, step: find(keys(prefix, step)).astype(np.int64)
 
     def numbering(self) -> Int64s:
         """Merged pairs are numbered in order, from 1: that of (left, right) is `numbering[left] + right`."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gspx._util.arrays import Flags, Int32s, Int64s, Ints, lengths_of, offsets_of, rows_of
+from gspx._util.arrays import Flags, Int32s, Int64s, Ints, offsets_of
 
 NOT_CONTIGUOUS = -1  # in `Level.subs`; above ABSENT, so that one comparison tells what to prune
 
@@ -44,7 +44,7 @@ class Batch(NamedTuple):
     """Candidates as pairs of a level's patterns: a left one, plus the last step of a right one."""
 
     lefts: slice
-    offsets: Int64s  # the candidates of each left one
+    rows: Int64s  # rising: each candidate's left one, from the first of `lefts`
     right: Int64s
     # The sub-patterns between the first and the last, as in `Level.subs`. Most candidates are dropped
     # later, so these stay where they were found, and `columns` says which are whose.
@@ -54,31 +54,27 @@ class Batch(NamedTuple):
 
     @property
     def left(self) -> Int64s:
-        return np.arange(self.lefts.start, self.lefts.stop).repeat(lengths_of(self.offsets))
+        return self.rows + int(self.lefts.start)
 
     @property
-    def has_many_per_left(self) -> bool:
-        """Whether each left pattern has many candidates: this picks the faster of two equal ways."""
-        return len(self.right) > 8 * len(self.offsets)
+    def n_lefts(self) -> int:
+        return int(self.lefts.stop - self.lefts.start)
+
+    def offsets(self) -> Int64s:
+        """They cut the candidates by left pattern."""
+        return offsets_of(np.bincount(self.rows, minlength=self.n_lefts))
 
     def spread(self, values: Ints) -> Ints:
         """From a column for each left pattern to one for each candidate."""
-        if self.has_many_per_left:
-            return values.repeat(lengths_of(self.offsets), axis=-1)
-        return values.take(rows_of(self.offsets), axis=-1, mode="wrap")
+        return values.take(self.rows, axis=-1, mode="wrap")
 
     def where(self, flags: Flags) -> "Batch":
         kept = flags.nonzero()[0]
         if len(kept) == len(flags):
             return self
-        offsets = (
-            kept.searchsorted(self.offsets)
-            if self.has_many_per_left
-            else offsets_of(flags).take(self.offsets)
-        )
         columns = None if self.inner is None else kept if self.columns is None else self.columns.take(kept)
         support = None if self.support is None else self.support.take(kept)
-        return Batch(self.lefts, offsets, self.right.take(kept), self.inner, columns, support)
+        return Batch(self.lefts, self.rows.take(kept), self.right.take(kept), self.inner, columns, support)
 
     def as_level(self, merged_from: Level) -> Level:
         assert self.support is not None

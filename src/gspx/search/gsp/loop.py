@@ -1,9 +1,10 @@
 """The level-wise loop."""
 
+import functools
 import math
 import time
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from gspx.search.findings import Findings
 from gspx.search.gsp.admission import Admission
 from gspx.search.gsp.join import Join
 from gspx.search.gsp.level import Batch, Level
+from gspx.search.gsp.masks import Masks
 from gspx.search.gsp.prune import Prune
 from gspx.search.gsp.selection import Selection
 from gspx.search.gsp.shapes import Shapes
@@ -24,6 +26,7 @@ from gspx.search.hierarchy import Hierarchy
 from gspx.search.items import FrequentItems
 
 Result = TypeVar("Result")
+Work: TypeAlias = Callable[[int, slice, Admission], list[Result]]  # of one worker, on one batch
 
 
 class LevelLoop:
@@ -35,7 +38,8 @@ class LevelLoop:
         hierarchy = Hierarchy(taxonomy, items.labels) if taxonomy else None
         self._max_items = plan.query.max_items
         self._shapes = Shapes(plan.query, len(items.labels), hierarchy)
-        self._prune = Prune(plan.constraints.max_gap is not None, plan.budget.memory)
+        self._contiguous = plan.constraints.max_gap is not None
+        self._prune = Prune(self._contiguous, plan.budget.memory)
         self.selection = Selection(plan, items.labels, hierarchy)
         self.trie = self.selection.trie
         self.stats: list[LevelStats] = []
@@ -77,24 +81,29 @@ class LevelLoop:
         def extend(worker: int, lefts: slice, admit: Admission) -> list[tuple[Level, int]]:
             batch = self._wanted(self._prune(join.merge(lefts)), level)
             parents, steps = np.arange(start + lefts.start, start + lefts.stop), level.step.take(batch.right)
-            supports = counter.count(worker, trie, Candidates(parents, batch.offsets, steps), threshold)
+            supports = counter.count(worker, trie, Candidates(parents, batch.offsets(), steps), threshold)
             frequent = batch._replace(support=supports).where(supports >= threshold)
             return [(admit(self.selection.contenders(frequent.as_level(level))), len(steps))]
 
-        def look_ahead(worker: int, lefts: slice, admit: Admission) -> list[tuple[Level, int]]:
+        def look_ahead(masks: Masks, worker: int, lefts: slice, admit: Admission) -> list[tuple[Level, int]]:
             """Where patterns have far more candidates than matches, only the frequent ones are merged."""
-            parents = start + lefts.start + join.fan[lefts].nonzero()[0]
-            found = filter(len, counter.frequent_extensions(worker, trie, parents, threshold))
+            groups = masks(lefts)
+            rows = groups.nonzero()[0]
+            parents = start + lefts.start + rows
+            found = filter(
+                len, counter.frequent_extensions(worker, trie, parents, groups.take(rows), threshold)
+            )
             batches = (join.merge_counted(rows[:, 0] - start, rows[:, 1], rows[:, 2]) for rows in found)
             parts = (self._wanted(self._prune(batch), level).as_level(level) for batch in batches)
             return [(admit(self.selection.contenders(part)), len(part.step)) for part in parts]
 
-        if counter.looks_ahead(join.fan, level.support):
-            results = self._in_batches(look_ahead, lambda: counter.extension_batches(trie, len(level.subs)))
-        else:
-            results = self._in_batches(
-                extend, lambda: counter.batches(join.fan, level.support, len(level.subs))
-            )
+        def plan() -> tuple[Work[tuple[Level, int]], list[slice]]:
+            if not counter.looks_ahead(join.fan, level.support):
+                return extend, counter.batches(join.fan, level.support, len(level.subs))
+            masks = Masks(join, counter.step_groups(), self._contiguous)
+            return functools.partial(look_ahead, masks), counter.extension_batches(trie, len(level.subs))
+
+        results = self._in_batches(plan)
         parts, counted = zip(*results, strict=True) if results else ([level.empty()], [0])
         return self.selection.contenders(Level.joined(parts)), join.n_merged, join.n_merged - sum(counted)
 
@@ -126,16 +135,16 @@ class LevelLoop:
             batches = counter.count_pairs(worker, trie, firsts, self._threshold)
             return [admit(self.selection.contenders(as_level(pairs))) for pairs in batches]
 
-        parts = self._in_batches(count, lambda: counter.extension_batches(trie, 1))
+        parts = self._in_batches(lambda: (count, counter.extension_batches(trie, 1)))
         return self.selection.contenders(Level.joined(parts)), *self._shapes.count_pairs()
 
-    def _in_batches(
-        self, work: Callable[[int, slice, Admission], list[Result]], batches: Callable[[], list[slice]]
-    ) -> list[Result]:
+    def _in_batches(self, plan: Callable[[], tuple[Work[Result], list[slice]]]) -> list[Result]:
+        """The `plan` of work and batches follows the counter's tables, which another attempt makes anew."""
+
         def attempt() -> list[Result]:
             self._counter.begin_level(self.trie)
-            admit = self._admission()
-            results = self._budget.map(lambda worker, batch: work(worker, batch, admit), batches())
+            admit, (work, batches) = self._admission(), plan()
+            results = self._budget.map(lambda worker, batch: work(worker, batch, admit), batches)
             return [result for some in results for result in some]
 
         return self._with_room(attempt)

@@ -4,23 +4,20 @@ Under max_gap only the contiguous subsequences count: those that lack an item of
 last, or of an element of two or more. Dropping a whole element from the middle could widen a gap.
 """
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 
 from gspx._util.arrays import Int32s, Int64s, Ints, offsets_of
 from gspx._util.system import MB
 from gspx.model.steps import item_of, joins, n_steps, step_of
-from gspx.model.trie import ABSENT, positions_in
+from gspx.model.trie import ABSENT
 from gspx.options.memory import Memory
 from gspx.search.gsp.join import Join
 from gspx.search.gsp.level import NOT_CONTIGUOUS, Batch
+from gspx.search.gsp.lookups import binary_lookup, table_lookup
 
 _FAR_BELOW = -(2**60)  # a part of a key that keeps the sum negative: the subsequence is not contiguous
+_MANY = 8  # candidates for each left pattern, of which most will be pruned
 _TABLE = "a lookup table"
-
-Lookup: TypeAlias = Callable[[Ints], Int32s]
 
 
 class Prune:
@@ -62,11 +59,11 @@ class Prune:
         self.drop_table()
         if 4 * self._size <= self._memory.room(min(64 * MB, 256 * join.n_merged + 4096), 1 / 8):
             self._memory.hold(_TABLE, 4 * self._size)
-            self._find = _table_lookup(self._keys, self._size)
+            self._find = table_lookup(self._keys, self._size)
 
     def drop_table(self) -> bool:
         """Search for subsequences from now on. Says whether that freed anything."""
-        self._find = _binary_lookup(self._keys)
+        self._find = binary_lookup(self._keys)
         return self._memory.release(_TABLE)
 
     def _number_pairs(self, join: Join) -> tuple[Int64s, int, Int64s]:
@@ -93,7 +90,7 @@ class Prune:
         prefixes = self._numbering.take(subs[1:, batch.lefts])
         if self._contiguous:
             prefixes[subs[1:, batch.lefts] == NOT_CONTIGUOUS] = _FAR_BELOW
-        if len(prefixes) > 2 and batch.has_many_per_left:
+        if len(prefixes) > 2 and len(batch.right) > _MANY * batch.n_lefts:
             # Dropping the item before the last prunes the most, so it goes first and alone.
             batch = batch.where(
                 self._find(batch.spread(prefixes[-1]) + self._suffixes(subs[-2], batch)) != ABSENT
@@ -116,17 +113,3 @@ class Prune:
         if self._baskets:
             places = places + batch.spread(joins(step[batch.lefts]) * len(step))
         return self._pair_columns.take(places)
-
-
-# Each lookup goes from a key to its index in `keys`, or ABSENT. Negative keys are NOT_CONTIGUOUS.
-
-
-def _binary_lookup(keys: Int64s) -> Lookup:
-    return lambda wanted: np.where(wanted < 0, NOT_CONTIGUOUS, positions_in(keys, wanted)).astype(np.int32)
-
-
-def _table_lookup(keys: Int64s, size: int) -> Lookup:
-    table = np.full(size + 1, ABSENT, np.int32)
-    table[keys] = np.arange(len(keys), dtype=np.int32)
-    table[0] = NOT_CONTIGUOUS
-    return lambda wanted: table.take(wanted, mode="clip")
