@@ -175,10 +175,10 @@ def _with_points(texts: pl.Series) -> pl.Series:
 
 def _read(texts: pl.Series, order: str, unit: _Unit) -> _Reading:
     """Read with the layout of the first text, then with that of the first text left over, and so on."""
-    dates = pl.repeat(None, len(texts), dtype=pl.Datetime(unit), eager=True)
+    dates = pl.Series(dtype=pl.Datetime(unit)).clear(len(texts))
     layouts: list[str] = []
     while dates.has_nulls():
-        pending = dates.is_null().arg_true()
+        pending = dates.is_null().arg_true() if layouts else [0]
         layout = _layout(texts[pending[0]], order)
         if layout is None or layout in layouts or (layouts and _kind(layout) != _kind(layouts[0])):
             return _Reading(dates, layouts, order, pending[0])

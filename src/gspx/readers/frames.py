@@ -81,17 +81,19 @@ def coded(cells: Cells) -> Coded:
 
 def code_texts(cells: pl.Series) -> tuple[Ints, pl.Series]:
     """Codes for a column of texts with no nulls, and the distinct texts, in any order."""
-    categories = cells
-    if cells.dtype == pl.String:
+    if are_strings := cells.dtype == pl.String:
         # Categories of its own keep the codes small. Streaming spreads a long column over the cores.
-        query = cells.to_frame().lazy().select(pl.first().cast(pl.Categorical(pl.Categories.random())))
-        categories = query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series()
-    codes = categories.to_physical().to_numpy()
+        physical = pl.first().cast(pl.Categorical(pl.Categories.random())).to_physical()
+        query = cells.to_frame().lazy().select(physical)
+        codes = query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series().to_numpy()
+    else:
+        codes = cells.to_physical().to_numpy()
     rows = np.full(int(codes.max(initial=0)) + 1, -1, np.int32)  # of each code, any one
     rows[codes] = np.arange(len(codes), dtype=np.int32)
     if rows.min() < 0:
         codes = code_integers(codes).codes
-    return codes, cells.gather(rows[rows >= 0]).cast(pl.String)
+    distinct = cells[rows[rows >= 0]]
+    return codes, distinct if are_strings else distinct.cast(pl.String)
 
 
 def _to_polars(frame: Any, wanted: Sequence[Hashable]) -> pl.DataFrame:
