@@ -15,7 +15,6 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 from pyspark.ml import fpm
 from pyspark.sql import DataFrame, SparkSession
@@ -23,6 +22,7 @@ from pyspark.sql import DataFrame, SparkSession
 import gspx
 import gspx.spark
 from bench import quest, workloads
+from bench.scaling import equal_copies
 from bench.timing import duration, median_time, print_table, ratio, timed
 from gspx._util.arrays import rows_of
 
@@ -43,8 +43,7 @@ class Problem(NamedTuple):
     min_support: int
 
     def copies(self, count: int) -> "Problem":
-        db = self.db.take(np.tile(np.arange(len(self.db)), count))
-        return Problem(f"{self.name} × {count}", db, count * self.min_support)
+        return Problem(f"{self.name} × {count}", equal_copies(self.db, count), count * self.min_support)
 
 
 @contextlib.contextmanager

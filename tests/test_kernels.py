@@ -11,6 +11,7 @@ from gspx.counting.carrying import _loops
 from gspx.options.memory import Memory
 
 COUNTER = "gspx.counting.carrying.counter"
+LOOKS_AHEAD = {f"{COUNTER}.BlockCounter.looks_ahead": lambda *_: True}
 LIMITS = {"min_gap": 1, "max_gap": 9, "window": 2, "max_span": 20}
 COMBINATIONS = [dict(c) for n in range(5) for c in itertools.combinations(LIMITS.items(), n)]
 COMBINATIONS += [{"max_gap": 150}, {"max_span": 150}, {"window": 130, "max_gap": 200}]
@@ -51,14 +52,14 @@ def test_the_counters_agree(shape, limits, monkeypatch):
     sample = found[:: len(found) // 2]
     assert gspx.count(db, sample, backend="python").tolist() == sample.supports.tolist()
 
-    for name, value in (
-        (f"{COUNTER}._BLOCK_POSITIONS", len(db.items) // 12),
-        (f"{COUNTER}.BlockCounter.looks_ahead", lambda self, *_: len(self._blocks) == 1),
-        ("gspx.counting.carrying._loops.fastest", _loops.Loops),  # the portable ones
-    ):
+    blocks = {f"{COUNTER}._BLOCK_POSITIONS": len(db.items) // 12}
+    pieces = {"gspx.counting.compiled._LEAST_PIECE": 1, f"{COUNTER}._LEAST_TO_SHARE": 0}
+    portable = {"gspx.counting.carrying._loops.fastest": _loops.Loops}
+    for changes in (blocks, LOOKS_AHEAD | pieces, LOOKS_AHEAD | blocks | portable, portable):
         with monkeypatch.context() as patch:
-            patch.setattr(name, value)
-            assert same(found, gspx.mine(db, **options)), name
+            for name, value in changes.items():
+                patch.setattr(name, value)
+            assert same(found, gspx.mine(db, n_jobs=3, **options)), list(changes)
 
     # With little room, or none, for bitmaps, item sets, carried matches and lookup tables.
     for room in (0, 16 * len(db.items)):
@@ -76,6 +77,8 @@ def test_equal_sequences_count_as_often_as_they_occur(shape, limits, monkeypatch
     options = {"top_k": 1500, "min_support": 4, "max_items": 3, **limits}
     expected = gspx.mine(db, backend="hashtree", **options)
     assert same(expected, gspx.mine(db, **options))
+    monkeypatch.setattr("gspx.counting.compiled._LEAST_PIECE", 1)
+    assert same(expected, gspx.mine(db, n_jobs=3, **options))
     monkeypatch.setattr(f"{COUNTER}._BLOCK_POSITIONS", len(db.items) // 40)
     assert same(expected, gspx.mine(db, n_jobs=3, **options))
 
@@ -86,6 +89,18 @@ def test_sequences_that_differ_only_in_their_times_stay_apart(limit):
     found = gspx.mine(db, 1, **{limit: 5}).to_dict()
     pattern = (("a", "b"),) if limit == "window" else (("a",), ("b",))
     assert found[pattern] == (1000 if limit == "min_gap" else 2000)
+
+
+@pytest.mark.parametrize("limit", LIMITS)
+@pytest.mark.parametrize("counting", ["sequences", "occurrences"])
+def test_a_limit_that_matters_in_only_one_piece_of_the_data(limit, counting, monkeypatch):
+    monkeypatch.setattr("gspx.counting.compiled._LEAST_PIECE", 1)
+    free = [0, 9, 18] if limit in ("min_gap", "window") else [0, 1, 2]
+    lists, times = [list("abc"), [], [["a", "c"], "b", "c"], list("abc")], [free, [], free, [0, 1, 9]]
+    db, options = gspx.Database.from_sequences(lists, times), {limit: 5, "counting": counting}
+    found, expected = gspx.mine(db, 1, n_jobs=6, **options), gspx.mine(db, 1, backend="python", **options)
+    assert found == expected
+    assert gspx.count(db, found, n_jobs=6).tolist() == found.supports.tolist()
 
 
 def test_sequences_that_differ_only_in_their_baskets_stay_apart():
@@ -160,6 +175,14 @@ def test_candidates_behind_a_hub_are_not_listed(options):
     listed = gspx.mine(trips, 2, max_items=4, backend="hashtree", **options)
     assert found == listed
     assert found.levels[2].merged == listed.levels[2].merged > 300_000
+
+
+def test_a_hub_is_not_listed_in_several_blocks(monkeypatch):
+    monkeypatch.setattr(f"{COUNTER}._BLOCK_POSITIONS", 2000)
+    visits = [[a, "cart", b] for a, b in np.random.default_rng(0).integers(0, 500, (8000, 2)).tolist()]
+    found = gspx.mine(visits, 2)
+    assert found == gspx.mine(visits, 2, backend="hashtree")
+    assert found.levels[2].merged - found.levels[2].pruned == found.levels[2].frequent
 
 
 def test_a_hub_is_not_quadratic():

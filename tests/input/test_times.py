@@ -51,6 +51,23 @@ def test_one_date_settles_the_order_for_all():
     assert values(["01/01/2024", "02/02/2024"]) == [dt.date(2024, 1, 1), dt.date(2024, 2, 2)]
 
 
+@pytest.mark.parametrize("zone", ["", "Z", "+00:00", "+02:00"])
+@pytest.mark.parametrize("first", ["", ".5", ".125", ".125000"])
+def test_a_long_column_reads_each_time_as_it_reads_alone(first, zone):
+    starts = (SECOND + dt.timedelta(hours=7 * n) for n in range(600))
+    fractions, zones = [first, first, "", ".25", ".250", ".000001"], [zone] * 6 + [zone and "-01:30"]
+    texts = [f"{start}{fractions[n % 6]}{zones[n % 7]}" for n, start in enumerate(starts)]
+    times = map(dt.datetime.fromisoformat, texts)
+    assert values(texts) == [time.astimezone(dt.UTC).replace(tzinfo=None) if zone else time for time in times]
+    with pytest.raises(gspx.InputError, match="line 602"):
+        values([*texts, f"2024-02-30 08:26:41{first}{zone}"])
+
+
+def test_a_day_past_the_twelfth_leaves_a_short_year_open():
+    with pytest.raises(gspx.InputError, match="more than one order"):
+        values(["25/02/24", "13/03/24"])
+
+
 def test_offsets_across_a_clock_change():
     db = read_times(["2024-10-27T02:30:00+02:00", "2024-10-27T02:10:00+01:00"])
     assert db.clock == Clock("datetime", 6, utc=True)
@@ -137,7 +154,7 @@ def test_times_of_day_are_durations():
         (["2024-02-25"] * 50 + ["2024-02-30", "0"], None, "line 52.*'2024-02-30' cannot be read"),
         (["2024-02-25 08:00Z", "2024-02-25 08:00"], None, "line 3.*just one has a UTC offset"),
         (["2024-02-25 08:00 CET"], None, "line 2.*cannot be read"),
-        (["2024-02-25", " "], None, "line 3.*the time is missing"),
+        (["2024-02-25", " "], None, "line 3.*the time is missing.*--no-time"),
         (["1", "2", "NaN"], None, "line 4.*'NaN' is not a number"),
         (["25.02", "3.1"], None, "line 2.*'25.02' .* dates or numbers: .*'%d.%m'"),
         (["25.2", "28.2", "1.3"], None, "dates or numbers: .*'%d.%m'"),

@@ -67,7 +67,10 @@ def test_skipped_rows_prove_nothing(same):
         (log(["13/02/2024", "14/02/2024"], "02/13/2024"), "column 'when': '13/02/2024'"),
         (log(["2024-01-01T00:00Z", "2024-01-02T00:00Z"], "2024-01-01T00:00"), "UTC offset"),
         (log(["2024-01-01", "2024-12-31"], "2024-02-30"), "'2024-02-30' cannot be read as a time"),
-        (log([1, 2], None), "sequence 'other0', column 'when': the time is missing"),
+        (
+            log([1, 2], None),
+            "sequence 'other0', column 'when': the time is missing: fill it in, or drop the row$",
+        ),
         (log([1.0, 2.0], float("inf")), "sequence 'other0', column 'when': inf is not a time"),
     ],
 )

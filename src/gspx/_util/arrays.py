@@ -36,7 +36,10 @@ def ranges(starts: Ints, lengths: Ints) -> Int64s:
     >>> ranges(np.array([7, 2]), np.array([2, 3])).tolist()
     [7, 8, 2, 3, 4]
     """
-    offsets = offsets_of(lengths)
+    return _ranges(starts, lengths, offsets_of(lengths))
+
+
+def _ranges(starts: Ints, lengths: Ints, offsets: Int64s) -> Int64s:
     values: Int64s = (starts - offsets[:-1]).repeat(lengths)
     values += np.arange(offsets[-1])
     return values
@@ -44,9 +47,10 @@ def ranges(starts: Ints, lengths: Ints) -> Int64s:
 
 def take_rows(offsets: Ints, rows: Ints) -> tuple[Int64s, Int64s]:
     """The indices of the values of `rows`, and the offsets that cut them into those rows."""
-    starts = offsets[rows]
-    lengths = offsets[rows + 1] - starts
-    return ranges(starts, lengths), offsets_of(lengths)
+    starts = offsets.take(rows)
+    lengths = offsets[1:].take(rows) - starts
+    own = offsets_of(lengths)
+    return _ranges(starts, lengths, own), own
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
@@ -66,8 +70,7 @@ def balanced_slices(work: Ints, count: int, at_least: int, at_most: int = 2**62)
     size = min(max(-(-total // count), at_least), at_most)
     if total <= size:
         return [slice(0, len(work))]
-    cuts = np.unique(work.cumsum().searchsorted(np.arange(size, total, size)) + 1).tolist()
-    return [slice(lo, hi) for lo, hi in itertools.pairwise([0, *cuts, len(work)]) if lo < hi]
+    return _cut(work.cumsum().searchsorted(np.arange(size, total, size)) + 1, len(work))
 
 
 def shrinking_slices(work: Floats, n_threads: int, at_least: float, at_most: float) -> list[slice]:
@@ -83,8 +86,7 @@ def shrinking_slices(work: Floats, n_threads: int, at_least: float, at_most: flo
         if (done := done + size) + size / 4 >= total:
             break
         goals.append(done)
-    bounds = itertools.pairwise([0, *(ends.searchsorted(goals) + 1).tolist(), len(work)])
-    return [slice(lo, hi) for lo, hi in bounds if lo < hi]
+    return _cut(ends.searchsorted(goals) + 1, len(work))
 
 
 def even_slices(offsets: Ints, count: int) -> list[slice]:
@@ -93,9 +95,12 @@ def even_slices(offsets: Ints, count: int) -> list[slice]:
     >>> even_slices(np.array([0, 4, 5, 6, 7, 8]), 2)
     [slice(0, 1, None), slice(1, 5, None)]
     """
-    cuts = offsets.searchsorted(np.arange(1, count) * int(offsets[-1]) // count).tolist()
-    bounds = itertools.pairwise([0, *cuts, len(offsets) - 1])
-    return [slice(lo, hi) for lo, hi in bounds if lo < hi] or [slice(0, 0)]
+    cuts = offsets.searchsorted(np.arange(1, count) * int(offsets[-1]) // count)
+    return _cut(cuts, len(offsets) - 1) or [slice(0, 0)]
+
+
+def _cut(places: Ints, size: int) -> list[slice]:
+    return [slice(lo, hi) for lo, hi in itertools.pairwise([0, *places.tolist(), size]) if lo < hi]
 
 
 def blocks(start: int, stop: int, size: int = 1 << 17) -> Iterator[slice]:

@@ -44,6 +44,7 @@ class SourceTable:
     left_out: Flags | None = None  # rows that belong to their sequence and count as no event
     remarks: Sequence[str] = ()
     starts: Sequence[int] = (0,)  # the first row of each file
+    has_order: bool = True  # on a cluster, rows have none
 
 
 def columns_of(frame: Any, wanted: Sequence[Hashable]) -> list[SourceColumn]:
@@ -85,7 +86,9 @@ def code_texts(cells: pl.Series) -> tuple[Ints, pl.Series]:
         # Categories of its own keep the codes small. Streaming spreads a long column over the cores.
         physical = pl.first().cast(pl.Categorical(pl.Categories.random())).to_physical()
         query = cells.to_frame().lazy().select(physical)
-        codes = query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series().to_numpy()
+        codes = (
+            query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series().to_numpy()
+        )
     else:
         codes = cells.to_physical().to_numpy()
     rows = np.full(int(codes.max(initial=0)) + 1, -1, np.int32)  # of each code, any one

@@ -93,6 +93,7 @@ def _times(
         column,
         lambda event: table.place(event if rows is None else int(rows[event])),
         witnesses,
+        table.has_order,
     )
     if len(layout.time_columns) > 1 and times.clock.kind == "number" and len(times.ticks):
         raise InputError(f"the columns {column!r} are not a date and a time of day: name one time column")

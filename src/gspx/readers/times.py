@@ -25,9 +25,8 @@ _DECIMAL_MARKS = {"decimal-point": ".", "decimal-comma": ","}
 _COUNTS = ["number", *_EPOCH_DECIMALS, "excel"]
 _NAMED_FORMATS = [*_COUNTS, *_DECIMAL_MARKS]
 _SPACES = " \u00a0\u202f'"  # between groups of digits
-_MISSING = (
-    "the time is missing: fill it in, drop the row, or go by the order of rows with time=False (--no-time)"
-)
+_MISSING = "the time is missing: fill it in, or drop the row"
+_BY_ROWS = ", or go by the order of rows with time=False (--no-time)"
 _HAS_DATES = "the time column already holds dates or times: leave out time_format"
 
 
@@ -44,8 +43,12 @@ def read_times(
     column: str,
     place: Callable[[int], str],
     witnesses: pl.Series | None = None,
+    has_order: bool = False,
 ) -> ParsedTimes:
-    """`place` says where the user finds a cell. `witnesses` are read with the cells, and then dropped."""
+    """`place` says where the user finds a cell. `witnesses` are read with the cells, and then dropped.
+
+    `has_order` says that the order of the rows could stand in for their times.
+    """
     if time_format is not None and "%" not in str(time_format) and time_format not in _NAMED_FORMATS:
         raise InputError(
             f"time_format must be a pattern such as '%d/%m/%Y %H:%M' or one of {', '.join(_NAMED_FORMATS)}; "
@@ -58,7 +61,8 @@ def read_times(
         times = _from_values(cells, time_format) if isinstance(cells, Coded) else _read(cells, time_format)
     except BadTime as error:
         where = "" if error.index < extra else f"{place(error.index - extra)}, "
-        raise InputError(f"{where}column {column!r}: {error}") from None
+        remedy = _BY_ROWS if has_order and str(error) == _MISSING else ""
+        raise InputError(f"{where}column {column!r}: {error}{remedy}") from None
     doubt = times.doubt or ("" if time_format else disguises.day_numbers(times.ticks, times.clock))
     return times._replace(ticks=times.ticks[extra:], doubt=doubt and f"the column {column!r} {doubt}")
 

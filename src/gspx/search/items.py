@@ -29,7 +29,7 @@ class FrequentItems(NamedTuple):
     def of(cls, counter: Counter, threshold: int) -> Self:
         supports = counter.item_supports()
         codes = (supports >= threshold).nonzero()[0]
-        labels = [counter.labels[code] for code in codes.tolist()]
+        labels = list(map(counter.labels.__getitem__, codes.tolist()))
         order = label_order(labels)
         codes = codes[order]
         return cls(

@@ -98,7 +98,7 @@ def _settle(whole: _Evidence, layout: Layout) -> pl.Series:
 
 def _selected(frame: pl.DataFrame, layout: Layout) -> tuple[SourceTable, Selection]:
     named = frame.rename(dict(zip(frame.columns, map(str, layout.columns), strict=True)))
-    table = SourceTable(named, lambda row: f"sequence {frame[row, 0]!r:.60}")
+    table = SourceTable(named, lambda row: f"sequence {frame[row, 0]!r:.60}", has_order=False)
     return table, select(table, layout)
 
 

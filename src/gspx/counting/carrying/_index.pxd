@@ -48,9 +48,10 @@ cdef class ItemSets:
     cdef readonly list unfilled  # the parts that `fill` has yet to do: words, and -1 for the rare items
 
     # What is at each position. Items are ranked: the first 64 * n_words have a bit, the rare rest are listed.
-    cdef const int32_t[::1] ranked      # rank -> item
-    cdef readonly int32_t[::1] rank_of  # item -> rank
-    cdef Py_ssize_t n_words, n_tiers
+    cdef const int32_t[::1] ranked  # rank -> item
+    cdef int32_t[::1] rank_of       # item -> rank
+    cdef readonly Py_ssize_t n_words
+    cdef Py_ssize_t n_tiers
 
     cdef uint64_t[:, :, ::1] held  # word, tier, position -> the items of 2**tier positions from there
     cdef Cover[32] covers          # by the length of the range, below 2**n_tiers

@@ -9,7 +9,7 @@ class ItemIndex:
 
 class ItemSets:
     nbytes: int
-    rank_of: memoryview
+    n_words: int
     unfilled: list[int]
     def __init__(
         self, data: Sequences, index: ItemIndex, ranked: Int32s, room: int, any_range: bool

@@ -35,31 +35,31 @@ class Block:
         self._extenders: dict[int, Extender] = {}
         self.store, self._spare_room = Store(0), 0
         self.index.allow_bitmaps(np.zeros(0, np.int32), 0)
-        if not keep_sets or self.data.n_items > ITEMS_WITH_BITS:
+        # With many items, which of them have bits changes with their ranks.
+        if not keep_sets or (self.data.n_items > ITEMS_WITH_BITS and self._sets and self._sets.n_words):
             self._sets = None
         return self._sets.nbytes if self._sets else 0
 
-    def allot_tables(self, ranked: Int32s, n_wanted: int, rooms: list[int], for_pairs: bool) -> int:
-        """Gives their size. Run the tasks of `unfilled` next. `ranked` has all items, the most wanted first.
+    def allot_tables(self, ranked: Int32s, wanted: Int32s, rooms: list[int], for_pairs: bool) -> int:
+        """Gives their size. Run the tasks of `unfilled` next.
 
+        `ranked` has all items, for their bits; `wanted` those that may get a bitmap, the best first.
         `rooms` are the bytes for item sets, bitmaps, carried matches, and each projector's spare frames.
         """
         data, (for_sets, for_bitmaps, for_store, self._spare_room) = self.data, rooms
         short = 20 if for_pairs else 10 if data.spanned or data.windowed else 2
         if data.n_items > ITEMS_WITH_BITS and data.mean_range() < short:
             for_sets = 0  # short lists are walked faster than bit sets are made
+        elif self._sets and not self._sets.n_words:
+            self._sets = None
         self._sets = self._sets or ItemSets(data, self.index, ranked, for_sets, self.any_range)
         self.store = Store(for_store)
-        return self._sets.nbytes + self.index.allow_bitmaps(ranked[:n_wanted], for_bitmaps) + for_store
+        return self._sets.nbytes + self.index.allow_bitmaps(wanted, for_bitmaps) + for_store
 
     def unfilled(self) -> list[Callable[[], None]]:
         """Tasks that may run side by side."""
         assert self._sets is not None
         return [functools.partial(self._sets.fill, part, self._check) for part in self._sets.unfilled]
-
-    def ranks(self) -> Int32s:
-        assert self._sets is not None
-        return np.asarray(self._sets.rank_of)
 
     def tally(self, keeps_prefixes: bool = False) -> Tally:
         """With its projector, it gives one thread the extensions of any pattern, with their supports."""

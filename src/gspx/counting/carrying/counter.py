@@ -38,6 +38,7 @@ class BlockCounter(CompiledCounter):
     _distinct = 1.0  # the share of the events that is left once equal sequences are one
     _blocks: Sequence[Block] = ()
     _twins: Twins | None = None
+    _ranked: Int32s = np.zeros(0, np.int32)  # the items, in the order of their bits in every block
     _most_rows = 1 << 18  # in one part of a batch
     _tables_depth = 0  # of the trie that the tables were made for
     _table_share = 1.0  # of the room that they would get; it falls when the patterns need theirs
@@ -107,8 +108,8 @@ class BlockCounter(CompiledCounter):
         return bool(spare > per_match * self._distinct * supports.sum(where=has_any, dtype=np.int64))
 
     def step_groups(self) -> Groups:
-        """The items of one word of bits, or the rare rest. All blocks rank them alike."""
-        bits = 1 << self._blocks[0].ranks().clip(max=ITEMS_WITH_BITS) // 64
+        """The items of one word of bits, or the rare rest."""
+        bits = 1 << np.argsort(self._ranked).clip(max=ITEMS_WITH_BITS) // 64
         return np.column_stack([bits, bits << JOINING]).astype(np.uint16).ravel()
 
     def frequent_extensions(
@@ -145,6 +146,7 @@ class BlockCounter(CompiledCounter):
     def release(self) -> None:
         super().release()
         self._blocks, self._tables_depth, self._distinct, self._twins = (), 0, 1.0, None
+        self._ranked = self._ranked[:0]
 
     def _copies(self) -> list[Sequences]:
         return self.join_pieces(self._pieces())
@@ -198,12 +200,15 @@ class BlockCounter(CompiledCounter):
             # The store's memory is only taken as it is filled. Past this, projecting again is about as fast.
             memory.room(min(max(96 * MB, 160 * size), 4096 * size + MB // 4), 1 / 6) if carries else 0,
         )
-        items, n_wanted = ranked(weights), int(np.count_nonzero(weights))
+        items = ranked(weights)
+        if len(items) > ITEMS_WITH_BITS or not len(self._ranked):  # or the blocks keep their bits
+            self._ranked = items
+        wanted = items[: np.count_nonzero(weights)]
 
         def allot(block: Block) -> int:
             share = block.data.n_positions / max(size, 1)
             own = [*(int(room * self._table_share * share) for room in rooms), int(spare * share)]
-            return block.allot_tables(items, n_wanted, own, for_pairs)
+            return block.allot_tables(self._ranked, wanted, own, for_pairs)
 
         memory.hold(TABLES, sum(map(allot, self._blocks)))
         tasks = [task for block in self._blocks for task in block.unfilled()]

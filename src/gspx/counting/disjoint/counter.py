@@ -42,12 +42,12 @@ class _IntervalBlock(Block):
         self._least_room = least_room(data, self.index)
         self.scratch_size = self._least_room + 8 * longest_list(data, self.index) + 48 * data.n_items
 
-    def allot_tables(self, ranked: Int32s, n_wanted: int, rooms: list[int], for_pairs: bool) -> int:
+    def allot_tables(self, ranked: Int32s, wanted: Int32s, rooms: list[int], for_pairs: bool) -> int:
         short = _SHORT_RANGE * (1 if self.data.n_positions <= _CACHED_POSITIONS else 2.5)
         # Without a limit the mean says little: long patterns are in the few long sequences.
         if (self.data.gapped or self.data.spanned) and self.data.mean_range() < short:
             rooms = [0, *rooms[1:]]
-        return super().allot_tables(ranked, n_wanted, rooms, for_pairs)
+        return super().allot_tables(ranked, wanted, rooms, for_pairs)
 
     def _new_extender(self) -> Extender:
         assert self._sets is not None
