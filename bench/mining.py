@@ -17,7 +17,7 @@ from bench.workloads import Workload
 def ours(workload: Workload) -> dict[str, float]:
     encode, options = inputs.encoder(workload), workload.options
     return {
-        "seconds": median_time(lambda: gspx.mine(encode(), **options)),
+        "seconds": median_time(lambda: gspx.mine(encode(), **options), runs=41),
         "with_dict": median_time(lambda: gspx.mine(encode(), **options).to_dict()),
     }
 

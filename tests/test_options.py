@@ -132,6 +132,10 @@ def test_equal_times_merge_unless_kept_in_order():
         (["abc"], None, "sequence 0 must be a list"),
         ([AB, {"a"}], None, "sequence 1 must be a list"),
         ([AB, None], None, "sequence 1 must be a list"),
+        *(
+            pytest.param([[1] * 2000, odd], None, "sequence 1 must be a list", id=repr(odd))
+            for odd in ({2}, b"2", {2: 3}, 2, "")
+        ),
         ([[[["a"]]]], None, "hashable"),
         ([[{"a": 1}]], None, "hashable"),
         ([["a", float("nan")]], None, "missing"),
@@ -152,6 +156,12 @@ def test_equal_times_merge_unless_kept_in_order():
 def test_bad_lists(sequences, times, message):
     with pytest.raises(InputError, match=message):
         Database.from_sequences(sequences, times)
+
+
+@pytest.mark.parametrize("last", [[2, 3], (2, 3), range(2, 4), [-2, 2**40], [2, "a"], [[2], 3]], ids=str)
+def test_any_sequence_may_follow_many_integers(last):
+    db = Database.from_sequences([[1] * 2000, last])
+    assert [list(items) for items in db[1]] == [step if isinstance(step, list) else [step] for step in last]
 
 
 @pytest.mark.parametrize(
