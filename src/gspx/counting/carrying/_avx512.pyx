@@ -26,7 +26,7 @@ cdef class VectorLoops(Loops):
 
     cdef Py_ssize_t earliest(
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip,
-        End* out
+        Py_ssize_t margin, End* out,
     ) noexcept nogil:
         cdef End* kept = out
         cdef Vector ends, deadlines, found, bits, skips
@@ -46,11 +46,12 @@ cdef class VectorLoops(Loops):
                 if not searching:
                     break
                 bits = bits_at(bitmaps, count, NULL, 0, found, searching)
+            holds = v.less_where(used, v.add(found, v.each(margin)), deadlines)
             kept = store_ends(kept, holds, paired(found, deadlines))
         return kept - out
 
     cdef Py_ssize_t leap(
-        self, const End* source, Py_ssize_t size, const Leap* leaps, End* out
+        self, const End* source, Py_ssize_t size, const Leap* leaps, Py_ssize_t margin, End* out
     ) noexcept nogil:
         cdef End* kept = out
         cdef Vector ends, entries, bits, found
@@ -63,7 +64,7 @@ cdef class VectorLoops(Loops):
             bits = v.shift_right(v.shift_each_right(lower(entries), v.both(ends, v.each(31))), 1)
             found = v.add(lower(ends), v.each(1))
             found = v.add_where(upper(entries), v.any_in_both(bits, bits), found, lowest_bits(bits))
-            holds = v.less_where(used, found, upper(ends))
+            holds = v.less_where(used, v.add(found, v.each(margin)), upper(ends))
             kept = store_ends(kept, holds, paired(found, upper(ends)))
         return kept - out
 

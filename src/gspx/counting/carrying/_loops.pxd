@@ -21,12 +21,15 @@ cdef class Loops:
     cdef Py_ssize_t few  # up to this many items, `joining` is faster than reading the transactions
 
     # Without time limits, the first position in all the bitmaps, from `skip` after each end.
+    # It is kept if at least `margin` more lie before the deadline.
     cdef Py_ssize_t earliest(
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip,
-        End* out
+        Py_ssize_t margin, End* out,
     ) noexcept nogil
     # The same for the next position of one item.
-    cdef Py_ssize_t leap(self, const End* source, Py_ssize_t size, const Leap* leaps, End* out) noexcept nogil
+    cdef Py_ssize_t leap(
+        self, const End* source, Py_ssize_t size, const Leap* leaps, Py_ssize_t margin, End* out
+    ) noexcept nogil
     # The ends whose rows have the bit.
     cdef Py_ssize_t sift(
         self, const End* source, const uint64_t* rows, Py_ssize_t size, uint64_t bit, End* out

@@ -30,21 +30,21 @@ cdef class Loops:
 
     cdef Py_ssize_t earliest(
         self, const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip,
-        End* out
+        Py_ssize_t margin, End* out,
     ) noexcept nogil:
         if count == 1 and skip:  # as constants: this is the hottest loop of most searches
-            return _matches.earliest(source, size, bitmaps, 1, True, out)
-        return _matches.earliest(source, size, bitmaps, count, skip, out)
+            return _matches.earliest(source, size, bitmaps, 1, True, margin, out)
+        return _matches.earliest(source, size, bitmaps, count, skip, margin, out)
 
     cdef Py_ssize_t leap(
-        self, const End* source, Py_ssize_t size, const Leap* leaps, End* out
+        self, const End* source, Py_ssize_t size, const Leap* leaps, Py_ssize_t margin, End* out
     ) noexcept nogil:
         cdef Py_ssize_t i, found, deadline
         cdef End* kept = out
         for i in range(size):
             kept.deadline = deadline = source[i].deadline
             kept.last = found = leap_from(leaps, <Py_ssize_t>source[i].last + 1)
-            kept += found < deadline
+            kept += found < deadline - margin
         return kept - out
 
     cdef Py_ssize_t sift(

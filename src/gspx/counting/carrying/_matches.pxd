@@ -72,27 +72,28 @@ cdef inline Range own_range(
 
 
 cdef inline Py_ssize_t first_ends(
-    Sequences data, const int32_t* positions, Py_ssize_t size, End* out
+    Sequences data, const int32_t* positions, Py_ssize_t size, Py_ssize_t margin, End* out
 ) except -1 nogil:
     cdef Py_ssize_t i, deadline, previous = -1, count = 0
     cdef bint every = data.gapped
     for i in range(size):
         deadline = data.span[positions[i]]
         out[count] = End(positions[i], deadline)
-        count += every | (deadline != previous)
+        count += (every | (deadline != previous)) & (positions[i] + margin < deadline)
         previous = deadline
     return count
 
 
 cdef inline Py_ssize_t earliest(
-    const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip, End* out
+    const End* source, Py_ssize_t size, const uint8_t** bitmaps, Py_ssize_t count, bint skip,
+    Py_ssize_t margin, End* out,
 ) noexcept nogil:
     cdef Py_ssize_t i, found, deadline
     cdef End* kept = out
     for i in range(size):
         kept.deadline = deadline = source[i].deadline
         kept.last = found = first_in_all(bitmaps, count, <Py_ssize_t>source[i].last + skip, deadline)
-        kept += found < deadline
+        kept += found < deadline - margin
     return kept - out
 
 

@@ -50,6 +50,11 @@ cdef class Projector:
         free(self.leaps)
         free(self.sifted.data)
 
+    def drop_dead_ends(self):
+        """For a caller that only counts extensions: a match at the end of its sequence has none."""
+        data = self.data
+        self.margin = not (data.baskets or data.delayed or data.gapped or data.spanned)
+
     cdef int allow_size(self, Py_ssize_t size) except -1 nogil:
         """Make room for patterns of this size. Pointers to frames and steps go stale."""
         cdef Py_ssize_t needed = 2 * size + 2
@@ -91,7 +96,7 @@ cdef class Projector:
             elif self.data.windowed:
                 count = loops.first_spans(self.data, &self.index.positions[lo], events, <Span*>out)
             else:
-                count = loops.first_ends(self.data, &self.index.positions[lo], events, <End*>out)
+                count = loops.first_ends(self.data, &self.index.positions[lo], events, self.margin, <End*>out)
         self.provide(size, Matches(out, count))
         return poll(self.poller, count + min(events, 1000) + 16)
 
@@ -223,11 +228,11 @@ cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogi
             return loops.earliest_in_range(
                 self.data, ends, source.size, self.element, self.element_size, True, <End*>out
             )
-        return self.loops.earliest(ends, source.size, self.element, self.element_size, False, <End*>out)
+        return self.loops.earliest(ends, source.size, self.element, self.element_size, False, 0, <End*>out)
     if self.index.has_leaps[item]:
         if self.leaps[item] == NULL:
             self.leaps[item] = self.index.leaps(item)
-        return self.loops.leap(ends, source.size, self.leaps[item], <End*>out)
+        return self.loops.leap(ends, source.size, self.leaps[item], self.margin, <End*>out)
     cdef const uint8_t* bitmap = self.bitmap_at(size)
     if windowed:
         return self.loops.widen_spans(<Span*>source.data, source.size, bitmap, <Span*>out)
@@ -237,7 +242,7 @@ cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogi
         return self.loops.reached_ends(<Reach*>source.data, source.size, bitmap, <End*>out)
     if self.data.delayed or self.data.spanned:
         return loops.earliest_in_range(self.data, ends, source.size, &bitmap, 1, False, <End*>out)
-    return self.loops.earliest(ends, source.size, &bitmap, 1, True, <End*>out)
+    return self.loops.earliest(ends, source.size, &bitmap, 1, True, self.margin, <End*>out)
 
 
 cdef int sift(Projector self, Frame* prefix, Py_ssize_t item, Matches* matches) except -1 nogil:
@@ -308,7 +313,9 @@ cdef int deliver(
         within = loops.own_range(self.data, source, size, i * stride, joins)
         if by_element:  # its first position has the element; of the rest, few do
             within.hi = within.lo + 1 + (within.hi - within.lo) // 8
-        count += max(self.data.offsets[within.hi] - self.data.offsets[within.lo], 0) + 2
+        if self.data.n_events > self.data.n_positions:
+            within = Range(self.data.offsets[within.lo], self.data.offsets[within.hi])
+        count += max(within.hi - within.lo, 0) + 2
     if count * stride * DELIVERY_COST > probes or count * stride > self.data.n_events + 4 * size:
         return 0
     cdef Py_ssize_t growth = count * stride * sizeof(Match) - extensions.matches.capacity
@@ -356,7 +363,7 @@ cdef inline int walk(
     Projector self, const Match* source, Py_ssize_t size, bint joins, Extensions* extensions, Match* out
 ) except -1 nogil:
     """Give each item in each match's range a match of its own. Without `out`, only count them."""
-    cdef Py_ssize_t i, position, event, item, n_filled = extensions.n_filled
+    cdef Py_ssize_t i, position, stop, event, item, n_filled = extensions.n_filled
     cdef bint is_new, by_element = joins and not (self.data.gapped or self.data.windowed)
     cdef bint every = self.data.gapped and not self.data.windowed
     cdef Bucket* bucket
@@ -366,8 +373,8 @@ cdef inline int walk(
         if out == NULL:
             fetch(self, source[min(i + 2 * AHEAD, size - 1)].last, source[min(i + AHEAD, size - 1)].last)
         within = loops.own_range(self.data, source, size, i, joins)
-        position = within.lo
-        while position < within.hi:
+        position, stop = within.lo, within.hi - self.margin
+        while position < stop:
             for event in range(self.data.offsets[position], self.data.offsets[position + 1]):
                 item = self.data.items[event]
                 bucket = &extensions.buckets[item]
