@@ -60,6 +60,7 @@ cdef class ItemSets:
 
     cdef int32_t[::1] rare_offsets  # position -> where the ranks of its rare items start
     cdef int32_t[::1] rare
+    cdef bint lasts_only            # every range that is asked for runs to the end of its sequence
     cdef readonly Py_ssize_t nbytes
 
 

@@ -111,6 +111,7 @@ cdef class ItemSets:
         self.held = np.empty((self.n_words, self.n_tiers, size), np.uint64)
         self.follow = np.empty((self.n_words, size * self.has_follow), np.uint64)
         cdef bint has_rare = data.n_items > 64 * self.n_words
+        self.lasts_only = self.has_follow and not (any_range or data.gapped or data.baskets)
         self.rare = np.empty((data.n_events + 1) * has_rare, np.int32)
         self.rare_offsets = np.empty(size * has_rare, np.int32)
         self.unfilled = list(range(-has_rare, self.n_words))
@@ -122,9 +123,10 @@ cdef class ItemSets:
 
     def fill(self, Py_ssize_t part, check):
         cdef Poller poller = Poller(check)
+        cdef int32_t[::1] seen_in = np.zeros(self.data.n_items * (part < 0 and self.lasts_only), np.int32)
         with nogil:
             if part < 0:
-                list_rare(self, self.data, poller)
+                list_rare(self, self.data, seen_in, poller)
             else:
                 fill_word(self, part, poller)
         self.unfilled.remove(part)
@@ -144,15 +146,21 @@ cdef int fill_word(ItemSets self, Py_ssize_t word, Poller poller) except -1 nogi
     return poll(poller, size)
 
 
-cdef int list_rare(ItemSets self, Sequences data, Poller poller) except -1 nogil:
-    cdef Py_ssize_t position, event, rank, count = 0
-    self.rare_offsets[0] = 0
-    for position in range(data.n_positions):
-        for event in range(data.offsets[position], data.offsets[position + 1]):
-            rank = self.rank_of[data.items[event]]
-            self.rare[count] = rank
-            count += rank >= 64 * self.n_words
-        self.rare_offsets[position + 1] = count
+cdef int list_rare(ItemSets self, Sequences data, int32_t[::1] seen_in, Poller poller) except -1 nogil:
+    """From the end. With `seen_in`, an item is listed only at its last place in each sequence."""
+    cdef Py_ssize_t position, event, item, count = data.n_events
+    cdef bint is_listed
+    self.rare_offsets[data.n_positions] = count
+    for position in range(data.n_positions - 1, -1, -1):
+        for event in range(data.offsets[position + 1] - 1, data.offsets[position] - 1, -1):
+            item = data.items[event]
+            self.rare[count - 1] = self.rank_of[item]
+            is_listed = self.rank_of[item] >= 64 * self.n_words
+            if seen_in.shape[0]:
+                is_listed &= seen_in[item] != data.span[position]
+                seen_in[item] = data.span[position]
+            count -= is_listed
+        self.rare_offsets[position] = count
     return poll(poller, data.n_events)
 
 

@@ -96,6 +96,7 @@ cdef class Projector:
             elif self.data.windowed:
                 count = loops.first_spans(self.data, &self.index.positions[lo], events, <Span*>out)
             else:
+                fetch_places(self, lo + events)
                 count = loops.first_ends(self.data, &self.index.positions[lo], events, self.margin, <End*>out)
         self.provide(size, Matches(out, count))
         return poll(self.poller, count + min(events, 1000) + 16)
@@ -209,6 +210,16 @@ cdef inline char* reserve(
         self.nbytes += (count + SLACK) * size - buffer.capacity
         buffer.capacity = (count + SLACK) * size
     return buffer.data
+
+
+cdef inline int fetch_places(Projector self, Py_ssize_t start) except -1 nogil:
+    """Where the next item is. Among many items, each has too few places for a loop to run ahead in."""
+    cdef Py_ssize_t event
+    for event in range(start, min(start + 8 * AHEAD, self.data.n_events)):
+        prefetch(&self.data.span[self.index.positions[event]])
+        if self.sets is not None and self.sets.rare.shape[0]:
+            prefetch(&self.sets.rare_offsets[self.index.positions[event]])
+    return 0
 
 
 cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogil:
