@@ -8,19 +8,21 @@ import pytest
 
 import gspx
 from gspx.counting.carrying import _loops
+from gspx.counting.carrying.counter import CarryingCounter
 from gspx.options.memory import Memory
 
 COUNTER = "gspx.counting.carrying.counter"
 LOOKS_AHEAD = {f"{COUNTER}.BlockCounter.looks_ahead": lambda *_: True}
 LIMITS = {"min_gap": 1, "max_gap": 9, "window": 2, "max_span": 20}
 COMBINATIONS = [dict(c) for n in range(5) for c in itertools.combinations(LIMITS.items(), n)]
-COMBINATIONS += [{"max_gap": 150}, {"max_span": 150}, {"window": 130, "max_gap": 200}]
+COMBINATIONS += [{"max_gap": 150}, {"max_span": 150}, {"window": 12}, {"window": 130, "min_gap": 1}, {"window": 130, "max_gap": 200}]
 # sequences, their longest, items, items in a transaction, skew
 SHAPES = {
     "long": (12, 300, 90, 1, 0.6),
     "long baskets": (12, 200, 150, 3, 0.8),
     "many items": (500, 16, 700, 1, 0.7),
     "many items in baskets": (300, 10, 600, 4, 0.7),
+    "long, many items": (6, 600, 500, 1, 0.5),
     "hubs": (900, 8, 40, 2, 1.6),
 }
 
@@ -136,6 +138,16 @@ def test_long_top_patterns_are_sought_at_the_top_first():
     traces = [[0, 1] * 5 + rng.integers(2, 12, 60).tolist() * (n % 4 > 0) for n in range(40)]
     found = gspx.mine(traces, top_k=5, min_items=9, max_patterns=1000)
     assert found.supports.tolist() == [40] * 5
+
+
+@pytest.mark.parametrize("options", [{}, {"min_elements": 3}, {"max_gap": 2, "min_items": 2}], ids=str)
+def test_the_rounds_of_top_k_copy_the_same_items_once(options, monkeypatch):
+    db = gspx.Database.from_sequences(np.random.default_rng(0).integers(0, 30, (5000, 4)).tolist())
+    copy, copied, levels = CarryingCounter._copies, [], []
+    monkeypatch.setattr(CarryingCounter, "_copies", lambda self: copied.append(self) or copy(self))
+    found = gspx.mine(db, top_k=1200, progress=levels.append, **options)
+    assert len(copied) == 1 < [level.size for level in levels].count(1) <= 5
+    assert same(found, gspx.mine(db, int(found.supports[-1]), backend="hashtree", **options)[:1200])
 
 
 def test_a_build_without_the_vector_loops(monkeypatch):

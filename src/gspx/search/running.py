@@ -19,8 +19,6 @@ from gspx.search.top_k import top_k
 if TYPE_CHECKING:
     from gspx.counting.carrying.block import Block
 
-_SHORT = 4  # items: the patterns up to this size are few at a high threshold
-
 
 @runtime_checkable
 class Projecting(Protocol):
@@ -34,9 +32,7 @@ def search(counter: Counter, plan: Plan, progress: Progress | None) -> Findings:
     rounds = _Rounds(counter, plan, progress)
     least = min(plan.query.threshold(counter.measure), counter.measure.total + 1)
     if plan.query.top_k and not plan.query.maximal:
-        most = int(counter.item_supports().max(initial=0))
-        are_long = max(plan.query.min_items or 0, plan.query.min_elements or 0) > _SHORT
-        return top_k(rounds.search_at, plan.query.top_k, least, most, are_long)
+        return top_k(rounds.search_at, plan.query, least, counter.item_supports())
     return rounds.search_at(least)
 
 
@@ -83,7 +79,9 @@ class _Rounds:
                 self._progress(level)
             if self._has_choice:
                 loop.allowance = allowance(loop, self._plan.query)
-        self._counter.release()
+        query = self._plan.query
+        if not query.top_k or query.condenses:  # or the patterns are few, and another round may follow
+            self._counter.release()
         return loop.findings(complete=True)
 
     def _search_closed(self, items: FrequentItems, threshold: int) -> Findings:
@@ -92,6 +90,7 @@ class _Rounds:
         counter, plan = self._counter, self._plan
         assert isinstance(counter, Projecting)
         plan.budget.memory.release(PATTERNS)
+        counter.release()
         counter.use_items(items.codes)
         block = counter.whole_block(items.trie())
         if plan.query.condenses:

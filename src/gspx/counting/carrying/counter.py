@@ -43,6 +43,13 @@ class BlockCounter(CompiledCounter):
     _tables_depth = 0  # of the trie that the tables were made for
     _table_share = 1.0  # of the room that they would get; it falls when the patterns need theirs
 
+    def use_items(self, items: Ints) -> None:
+        if self._blocks and np.array_equal(items, self._items):  # as in the rounds of `top_k` among few items
+            self._drop_tables(keep_sets=True)
+            self._tables_depth, self._twins = 0, None
+        else:
+            super().use_items(items)
+
     def begin_level(self, trie: Trie) -> None:
         if not self._blocks:
             self._make_blocks(self._copies())
