@@ -15,7 +15,13 @@ COUNTER = "gspx.counting.carrying.counter"
 LOOKS_AHEAD = {f"{COUNTER}.BlockCounter.looks_ahead": lambda *_: True}
 LIMITS = {"min_gap": 1, "max_gap": 9, "window": 2, "max_span": 20}
 COMBINATIONS = [dict(c) for n in range(5) for c in itertools.combinations(LIMITS.items(), n)]
-COMBINATIONS += [{"max_gap": 150}, {"max_span": 150}, {"window": 12}, {"window": 130, "min_gap": 1}, {"window": 130, "max_gap": 200}]
+COMBINATIONS += [
+    {"max_gap": 150},
+    {"max_span": 150},
+    {"window": 12},
+    {"window": 130, "min_gap": 1},
+    {"window": 130, "max_gap": 200},
+]
 # sequences, their longest, items, items in a transaction, skew
 SHAPES = {
     "long": (12, 300, 90, 1, 0.6),

@@ -19,7 +19,7 @@ cdef class SequenceExtender(Extender):
         self.walk, self.counter, self.store = TrieWalk(tally.projector), tally, store
         self.match_size, self.counts, self.met = tally.projector.match_size, tally.counts, tally.met
         self.counter_of, self.step_of = tally.counter_of, tally.step_of
-        tally.projector.drop_dead_ends()
+        tally.projector.keep_only_useful()
 
     cdef int bind(self, trie) except -1:
         return self.walk.bind(trie)

@@ -62,7 +62,9 @@ cdef class Projector:
     cdef Loops loops
     cdef Poller poller
     cdef Py_ssize_t match_size  # in bytes
-    cdef Py_ssize_t margin      # the positions that must follow a match: 0, or 1 after `drop_dead_ends`
+    # Both only after `keep_only_useful`.
+    cdef Py_ssize_t margin      # the positions that must follow a match
+    cdef bint thins             # whether so many windows end together that it pays to keep the widest
 
     cdef Py_ssize_t room        # past these bytes, the frames of shorter prefixes are given up
     cdef readonly Py_ssize_t nbytes

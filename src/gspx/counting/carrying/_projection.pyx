@@ -14,6 +14,8 @@ from gspx.counting.carrying._loops cimport SLACK
 from gspx.counting.carrying._matches cimport End, Match, Range, Reach, Span
 from gspx.counting._sequences cimport Poller, Sequences, poll
 
+import numpy as np
+
 from gspx.counting.carrying import _loops
 
 cdef enum:
@@ -50,10 +52,14 @@ cdef class Projector:
         free(self.leaps)
         free(self.sifted.data)
 
-    def drop_dead_ends(self):
-        """For a caller that only counts extensions: a match at the end of its sequence has none."""
+    def keep_only_useful(self):
+        """For a caller that only counts extensions. A match at the end of its sequence has none, and
+        one whose window lies within another's has no others."""
         data = self.data
         self.margin = not (data.baskets or data.delayed or data.gapped or data.spanned)
+        if data.windowed and not (data.gapped or data.spanned):
+            limits = np.asarray(data.window_end)
+            self.thins = np.count_nonzero(limits[1:] == limits[:-1]) > data.n_positions // 8
 
     cdef int allow_size(self, Py_ssize_t size) except -1 nogil:
         """Make room for patterns of this size. Pointers to frames and steps go stale."""
@@ -95,6 +101,7 @@ cdef class Projector:
                 count = probe(self, size, out)
             elif self.data.windowed:
                 count = loops.first_spans(self.data, &self.index.positions[lo], events, <Span*>out)
+                count = loops.widest_spans(<Span*>out, count) if self.thins else count
             else:
                 fetch_places(self, lo + events)
                 count = loops.first_ends(self.data, &self.index.positions[lo], events, self.margin, <End*>out)
@@ -281,6 +288,8 @@ cdef Matches* openings_of(Projector self, Frame* frame) except NULL nogil:
         frame.openings.size = self.loops.open_spans(
             self.data, <Span*>matches.data, matches.size, <Span*>frame.openings.data
         )
+        if self.thins:
+            frame.openings.size = loops.widest_spans(<Span*>frame.openings.data, frame.openings.size)
     elif frame.openings.size < 0:
         frame.openings.data = reserve(
             self, &frame.opening_buffer, matches.size + size // 32, sizeof(Reach)
