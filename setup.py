@@ -29,6 +29,7 @@ DIRECTIVES = {
     "initializedcheck": CHECKED,
     "wraparound": False,
     "cdivision": True,
+    "auto_pickle": False,
     "show_performance_hints": False,
 }
 

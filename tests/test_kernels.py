@@ -11,7 +11,7 @@ from gspx.counting.carrying import _loops
 from gspx.counting.carrying.counter import CarryingCounter
 from gspx.options.memory import Memory
 
-COUNTER = "gspx.counting.carrying.counter"
+COUNTER, CUTTING = "gspx.counting.carrying.counter", "gspx.counting.carrying.cutting"
 LOOKS_AHEAD = {f"{COUNTER}.BlockCounter.looks_ahead": lambda *_: True}
 LIMITS = {"min_gap": 1, "max_gap": 9, "window": 2, "max_span": 20}
 COMBINATIONS = [dict(c) for n in range(5) for c in itertools.combinations(LIMITS.items(), n)]
@@ -60,7 +60,7 @@ def test_the_counters_agree(shape, limits, monkeypatch):
     sample = found[:: len(found) // 2]
     assert gspx.count(db, sample, backend="python").tolist() == sample.supports.tolist()
 
-    blocks = {f"{COUNTER}._BLOCK_POSITIONS": len(db.items) // 12}
+    blocks = {f"{CUTTING}._BLOCK_POSITIONS": len(db.items) // 12}
     pieces = {"gspx.counting.compiled._LEAST_PIECE": 1, f"{COUNTER}._LEAST_TO_SHARE": 0}
     portable = {"gspx.counting.carrying._loops.fastest": _loops.Loops}
     for changes in (blocks, LOOKS_AHEAD | pieces, LOOKS_AHEAD | blocks | portable, portable):
@@ -87,7 +87,7 @@ def test_equal_sequences_count_as_often_as_they_occur(shape, limits, monkeypatch
     assert same(expected, gspx.mine(db, **options))
     monkeypatch.setattr("gspx.counting.compiled._LEAST_PIECE", 1)
     assert same(expected, gspx.mine(db, n_jobs=3, **options))
-    monkeypatch.setattr(f"{COUNTER}._BLOCK_POSITIONS", len(db.items) // 40)
+    monkeypatch.setattr(f"{CUTTING}._BLOCK_POSITIONS", len(db.items) // 40)
     assert same(expected, gspx.mine(db, n_jobs=3, **options))
 
 
@@ -126,14 +126,14 @@ def test_routines_whose_patterns_have_the_same_matches(basket, limits, monkeypat
     found = gspx.mine(traces, **options)
     assert len(found) > 100
     assert same(found, gspx.mine(traces, backend="hashtree", **options))
-    monkeypatch.setattr(f"{COUNTER}._BLOCK_POSITIONS", 40)
+    monkeypatch.setattr(f"{CUTTING}._BLOCK_POSITIONS", 40)
     assert same(found, gspx.mine(traces, **options))
 
 
 @pytest.mark.parametrize("odd", [0, 20, 40])
 def test_a_twin_in_some_blocks_is_none(odd, monkeypatch):
     """(b) and (a)(b) have one support, and the same matches but for one sequence."""
-    monkeypatch.setattr(f"{COUNTER}._BLOCK_POSITIONS", 10)
+    monkeypatch.setattr(f"{CUTTING}._BLOCK_POSITIONS", 10)
     traces = [list("xabcdef")] * 40
     traces.insert(odd, list("xbcdefab"))
     assert gspx.mine(traces, 2) == gspx.mine(traces, 2, backend="hashtree")
@@ -154,6 +154,14 @@ def test_the_rounds_of_top_k_copy_the_same_items_once(options, monkeypatch):
     found = gspx.mine(db, top_k=1200, progress=levels.append, **options)
     assert len(copied) == 1 < [level.size for level in levels].count(1) <= 5
     assert same(found, gspx.mine(db, int(found.supports[-1]), backend="hashtree", **options)[:1200])
+
+
+@pytest.mark.parametrize("options", [{"min_elements": 4}, {"min_items": 4, "max_element_size": 2}], ids=str)
+@pytest.mark.parametrize("most", [1000, 10**6])
+def test_top_k_steps_back_from_a_threshold_with_far_too_many_patterns(options, most):
+    tails = [list("abcdef")] * 400 + [list(range(450))] * 120 + [[]] * 480
+    found = gspx.mine([["home", *tail] for tail in tails], top_k=4, max_patterns=most, **options)
+    assert found.supports.tolist() == [400] * 4
 
 
 def test_a_build_without_the_vector_loops(monkeypatch):
@@ -196,7 +204,7 @@ def test_candidates_behind_a_hub_are_not_listed(options):
 
 
 def test_a_hub_is_not_listed_in_several_blocks(monkeypatch):
-    monkeypatch.setattr(f"{COUNTER}._BLOCK_POSITIONS", 2000)
+    monkeypatch.setattr(f"{CUTTING}._BLOCK_POSITIONS", 2000)
     visits = [[a, "cart", b] for a, b in np.random.default_rng(0).integers(0, 500, (8000, 2)).tolist()]
     found = gspx.mine(visits, 2)
     assert found == gspx.mine(visits, 2, backend="hashtree")

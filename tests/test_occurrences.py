@@ -62,7 +62,7 @@ def test_mining(problem, min_support, query):
     for backend in BACKENDS:
         assert list(gspx.mine(problem.db, min_support, backend=backend, **options)) == expected, backend
     with (
-        mock.patch("gspx.counting.carrying.counter._BLOCK_POSITIONS", 2),
+        mock.patch("gspx.counting.carrying.cutting._BLOCK_POSITIONS", 2),
         mock.patch("gspx.counting.disjoint.counter._SHORT_RANGE", 0),
     ):
         assert list(gspx.mine(problem.db, min_support, n_jobs=1, **options)) == expected

@@ -29,8 +29,12 @@ def check(problem, **options):
     # What only large data would do: cut blocks, merge equal sequences, and look ahead.
     merging = {"_LEAST_TO_MERGE": 0, "_WORTH_MERGING": 2}
     looking = {"_FEW_CANDIDATES": 0, "_PER_PARENT": -1, "_PER_MATCH": 0, "_PER_EVENT": 0, "_PER_CELL": 0}
-    for constants in ({"_BLOCK_POSITIONS": 2}, merging | looking, {"_BLOCK_POSITIONS": 2} | looking):
-        with mock.patch.multiple("gspx.counting.carrying.counter", **constants):
+    blocks, listing = {"_BLOCK_POSITIONS": 2}, {"_FEW_CANDIDATES": 10**9}
+    for cutting, counting in ((blocks, listing), (merging, looking), (blocks, looking)):
+        with (
+            mock.patch.multiple("gspx.counting.carrying.cutting", **cutting),
+            mock.patch.multiple("gspx.counting.carrying.counter", **counting),
+        ):
             assert gspx.mine(problem.db, n_jobs=1, **options, **problem.constraints) == found
 
 

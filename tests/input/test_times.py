@@ -63,9 +63,23 @@ def test_a_long_column_reads_each_time_as_it_reads_alone(first, zone):
         values([*texts, f"2024-02-30 08:26:41{first}{zone}"])
 
 
-def test_a_day_past_the_twelfth_leaves_a_short_year_open():
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["25/02/24", "13/03/24"],
+        ["01/03/2024 00:30:00+01:00", "02/01/2024 10:00:00+01:00"],
+        ["12/01/2024 23:30:00-05:00"],
+    ],
+)
+def test_a_day_that_only_seems_to_be_past_the_twelfth_settles_nothing(texts):
     with pytest.raises(gspx.InputError, match="more than one order"):
-        values(["25/02/24", "13/03/24"])
+        values(texts)
+
+
+def test_a_spoilt_short_year_in_a_long_column():
+    texts = [f"15/01/24 10:{n // 60:02}:{n % 60:02}" for n in range(600)]
+    with pytest.raises(gspx.InputError, match="line 602"):
+        values([*texts, "15/01/2x 10:20:30"], "%d/%m/%y %H:%M:%S")
 
 
 def test_offsets_across_a_clock_change():

@@ -91,8 +91,9 @@ def _other_orders(day_first: _Reading) -> tuple[str, ...]:
     """Those that are not yet ruled out: a day past the 12th is no month, and a year of four digits no day."""
     if day_first.failure is not None or len(day_first.layouts) > 1:
         return _ORDERS[1:]
-    by_month = ("mdy",) * (not (day_first.dates.dt.day() > 12).any())
-    return by_month + ("ymd",) * ("%y" in day_first.layouts[0])
+    (layout,) = day_first.layouts
+    is_day = _kind(layout) == "local" and (day_first.dates.dt.day() > 12).any()  # an offset can move the day
+    return ("mdy",) * (not is_day) + ("ymd",) * ("%y" in layout)
 
 
 def _fault(text: str, first: str) -> str:
@@ -265,7 +266,7 @@ def _microseconds(texts: pl.Series, layout: str) -> pl.Series:
     ending = re.search(r"%S%\.f( ?%#z)?$", layout)
     if not ending or len(texts) < _MANY or not (first := _ENDING.search(texts[0] or "")):
         return parse(texts, layout)
-    if bool(ending[1]) != bool(first["utc"]):
+    if bool(ending[1]) != bool(first["utc"]) or "%y" in layout:  # that way, 2x would be the year 02
         return parse(texts, layout)
     fraction = f".%{len(first['digits'])}f" if first["digits"] else ""
     dates = parse(texts, f"{layout[: ending.start()]}%S{fraction}{first['utc'] or ''}")

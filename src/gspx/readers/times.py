@@ -61,7 +61,7 @@ def read_times(
         times = _from_values(cells, time_format) if isinstance(cells, Coded) else _read(cells, time_format)
     except BadTime as error:
         where = "" if error.index < extra else f"{place(error.index - extra)}, "
-        remedy = _BY_ROWS if has_order and str(error) == _MISSING else ""
+        remedy = _BY_ROWS if has_order and _MISSING in str(error) else ""
         raise InputError(f"{where}column {column!r}: {error}{remedy}") from None
     doubt = times.doubt or ("" if time_format else disguises.day_numbers(times.ticks, times.clock))
     return times._replace(ticks=times.ticks[extra:], doubt=doubt and f"the column {column!r} {doubt}")

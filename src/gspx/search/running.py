@@ -32,7 +32,7 @@ def search(counter: Counter, plan: Plan, progress: Progress | None) -> Findings:
     rounds = _Rounds(counter, plan, progress)
     least = min(plan.query.threshold(counter.measure), counter.measure.total + 1)
     if plan.query.top_k and not plan.query.maximal:
-        return top_k(rounds.search_at, plan.query, least, counter.item_supports())
+        return top_k(rounds, plan.query, least, counter.item_supports())
     return rounds.search_at(least)
 
 
@@ -52,7 +52,7 @@ class _Rounds:
         if self._lists:
             loop = LevelLoop(self._counter, items, self._plan, threshold)
             try:
-                return self._list(loop)
+                return self._list(loop, self._has_choice)
             except (TooMany, LimitError) as error:
                 listed = loop.findings(complete=False)
                 if not self._has_choice:
@@ -73,14 +73,25 @@ class _Rounds:
         self._plan.budget.memory.release(PATTERNS)
         return self.search_at(threshold)
 
-    def _list(self, loop: LevelLoop) -> Findings:
+    def try_at(self, threshold: int, most: int) -> Findings | None:
+        """By listing alone. None if that takes more than so many patterns, or meets a limit."""
+        loop = LevelLoop(self._counter, FrequentItems.of(self._counter, threshold), self._plan, threshold)
+        loop.allowance = most
+        try:
+            return self._list(loop, may_hand_over=False)
+        except (TooMany, LimitError):
+            self._plan.budget.memory.release(PATTERNS)
+            return None
+
+    def _list(self, loop: LevelLoop, may_hand_over: bool) -> Findings:
+        query = self._plan.query
         for level in loop.levels():
             if self._progress:
                 self._progress(level)
-            if self._has_choice:
-                loop.allowance = allowance(loop, self._plan.query)
-        query = self._plan.query
-        if not query.top_k or query.condenses:  # or the patterns are few, and another round may follow
+            if may_hand_over:
+                loop.allowance = allowance(loop, query)
+        may_go_on = query.top_k and not query.condenses  # with few patterns, which leave the counter its room
+        if not may_go_on:
             self._counter.release()
         return loop.findings(complete=True)
 

@@ -1,7 +1,7 @@
 """`top_k` without a guess at the support."""
 
 import math
-from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 
@@ -11,10 +11,16 @@ from gspx.options.query import Query
 from gspx.search.findings import Findings
 
 _SHORT = 4  # items: the patterns up to this size are few at a high threshold
-_FEW, _LONGEST_STEP = 2000, 8  # so few patterns take less time than another pass over the data
+_FEW = 2000  # patterns, which take less time than another pass over the data
+_LONGEST_STEP = 8
 
 
-def top_k(search_at: Callable[[int], Findings], query: Query, least: int, item_supports: Int32s) -> Findings:
+class Rounds(Protocol):
+    def search_at(self, threshold: int) -> Findings: ...
+    def try_at(self, threshold: int, most: int) -> Findings | None: ...
+
+
+def top_k(rounds: Rounds, query: Query, least: int, item_supports: Int32s) -> Findings:
     """A search can raise its threshold only once it has k patterns, and from a low one it might never get
     that far. So it starts high, and starts again lower for as long as it finds too few.
 
@@ -25,23 +31,28 @@ def top_k(search_at: Callable[[int], Findings], query: Query, least: int, item_s
         least = max(least, int(np.partition(item_supports, -k)[-k]))  # single items would do
     most = int(item_supports.max(initial=0))
     starts = [most, most * 9 // 10] * (size > _SHORT) + [most * 2 // 3]
-    threshold, earlier = max(least, starts[0]), None
-    while True:
-        try:
-            found = search_at(threshold)
-        except LimitError as error:
-            # Both are the first rows of the answer.
-            if earlier and (not error.partial or len(earlier.patterns) > len(error.partial.patterns)):
-                error.partial = earlier
-            raise
-        if threshold == least or len(found.patterns) == k:
-            return found
+    threshold, goal = max(least, starts[0]), max(_FEW, 8 * k)
+    found, may_leap = rounds.search_at(threshold), size <= _SHORT and not query.condenses
+    while threshold > least and len(found.patterns) < k:
+        # Patterns multiply as the threshold falls, so the steps get smaller once there are many.
         listed = sum(level.frequent for level in found.levels)
-        lower = int(threshold / _step(listed, k, is_risky=size > _SHORT or query.condenses))
-        threshold, earlier = max(least, next((s for s in starts if s < threshold), lower)), found
+        step = threshold // 2 if listed < k else threshold * 4 // 5
+        step = max(least, next((start for start in starts if start < threshold), step))
+        # While they are few, a longer one is tried, as if they grew with its third power.
+        leap = max(least, int(threshold / min(math.cbrt(goal / (listed + 1)), _LONGEST_STEP)))
+        if may_leap and leap < step and (further := rounds.try_at(leap, 8 * goal)):
+            threshold, found = leap, further
+        else:
+            may_leap &= leap >= step
+            threshold, found = step, _search_after(found, rounds, step)
+    return found
 
 
-def _step(listed: int, k: int, is_risky: bool) -> float:
-    """By what factor the threshold falls. Patterns multiply as it does, about with its third power."""
-    safe = 2 if listed < k else 1.25
-    return safe if is_risky else max(safe, min(math.cbrt(max(_FEW, 8 * k) / (listed + 1)), _LONGEST_STEP))
+def _search_after(earlier: Findings, rounds: Rounds, threshold: int) -> Findings:
+    try:
+        return rounds.search_at(threshold)
+    except LimitError as error:
+        # Both are the first rows of the answer.
+        if not error.partial or len(earlier.patterns) > len(error.partial.patterns):
+            error.partial = earlier
+        raise

@@ -66,9 +66,9 @@ cdef class ItemSets:
 
 cdef inline unsigned words_of(ItemSets sets, unsigned groups, bint joins) noexcept nogil:
     """A bit for each word of items in these groups of steps, and then one for the rare items."""
-    cdef unsigned words = groups >> JOINING * joins & (1 << JOINING) - 1
-    cdef bint has_rare = words >> sets.n_words != 0 and sets.data.n_items > 64 * sets.n_words
-    return words & (1 << sets.n_words) - 1 | has_rare << sets.n_words
+    cdef unsigned words = (groups >> (JOINING * joins)) & ((1 << JOINING) - 1)
+    cdef bint has_rare = (words >> sets.n_words) != 0 and sets.data.n_items > 64 * sets.n_words
+    return (words & ((1 << sets.n_words) - 1)) | (has_rare << sets.n_words)
 
 
 cdef inline uint64_t bit_of(Py_ssize_t rank) noexcept nogil:

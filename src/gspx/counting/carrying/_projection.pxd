@@ -89,3 +89,4 @@ cdef class Projector:
 
 
 cdef void* allocated(void* memory) except NULL nogil
+cdef char* reserve(Projector self, Buffer* buffer, Py_ssize_t count, Py_ssize_t size) except NULL nogil

@@ -8,10 +8,11 @@ from libc.string cimport memcpy, memset
 
 from gspx.counting._steps cimport is_join, item_of
 from gspx.counting.carrying cimport _matches as loops
-from gspx.counting.carrying._bits cimport Leap, first_in_all, prefetch
+from gspx.counting.carrying._bits cimport Leap, prefetch
+from gspx.counting.carrying._delivery cimport DELIVERY_COST, bucket_bytes, deliver
 from gspx.counting.carrying._index cimport MAX_WORDS, ItemIndex, ItemSets, bit_of
 from gspx.counting.carrying._loops cimport SLACK
-from gspx.counting.carrying._matches cimport End, Match, Range, Reach, Span
+from gspx.counting.carrying._matches cimport End, Reach, Span
 from gspx.counting._sequences cimport Poller, Sequences, poll
 
 import numpy as np
@@ -19,10 +20,9 @@ import numpy as np
 from gspx.counting.carrying import _loops
 
 cdef enum:
-    DELIVERY_COST = 6  # of one event, in probes
     LEAST_SIBLINGS = 5  # for sifting to pay
     LEAST_MATCHES = 32
-    AHEAD = 6  # matches
+    NEXT_PLACES = 48
 
 
 @cython.final
@@ -58,8 +58,7 @@ cdef class Projector:
         data = self.data
         self.margin = not (data.baskets or data.delayed or data.gapped or data.spanned)
         if data.windowed and not (data.gapped or data.spanned):
-            limits = np.asarray(data.window_end)
-            self.thins = np.count_nonzero(limits[1:] == limits[:-1]) > data.n_positions // 8
+            self.thins = np.count_nonzero(np.diff(data.window_end) == 0) > data.n_positions // 8
 
     cdef int allow_size(self, Py_ssize_t size) except -1 nogil:
         """Make room for patterns of this size. Pointers to frames and steps go stale."""
@@ -198,10 +197,6 @@ cdef void trim(Projector self, Py_ssize_t size) noexcept nogil:
     self.room = max(self.room, self.nbytes)  # or it would trim at every step
 
 
-cdef inline Py_ssize_t bucket_bytes(Projector self) noexcept nogil:
-    return self.data.n_items * (sizeof(Bucket) + sizeof(int32_t))
-
-
 cdef void* allocated(void* memory) except NULL nogil:
     if memory == NULL:
         with gil:
@@ -209,7 +204,7 @@ cdef void* allocated(void* memory) except NULL nogil:
     return memory
 
 
-cdef inline char* reserve(
+cdef char* reserve(
     Projector self, Buffer* buffer, Py_ssize_t count, Py_ssize_t size
 ) except NULL nogil:
     if (count + SLACK) * size > buffer.capacity:
@@ -222,7 +217,7 @@ cdef inline char* reserve(
 cdef inline int fetch_places(Projector self, Py_ssize_t start) except -1 nogil:
     """Where the next item is. Among many items, each has too few places for a loop to run ahead in."""
     cdef Py_ssize_t event
-    for event in range(start, min(start + 8 * AHEAD, self.data.n_events)):
+    for event in range(start, min(start + NEXT_PLACES, self.data.n_events)):
         prefetch(&self.data.span[self.index.positions[event]])
         if self.sets is not None and self.sets.rare.shape[0]:
             prefetch(&self.sets.rare_offsets[self.index.positions[event]])
@@ -319,97 +314,3 @@ cdef int decide(Projector self, Py_ssize_t size, Py_ssize_t siblings) except -1 
         source = source if joins else &prefix.openings
         return deliver(self, prefix, <Span*>source.data, source.size, joins, siblings * probes)
     return deliver(self, prefix, <End*>source.data, source.size, joins, siblings * probes)
-
-
-cdef int deliver(
-    Projector self, Frame* prefix, const Match* source, Py_ssize_t size, bint joins, Py_ssize_t probes
-) except -1 nogil:
-    cdef Extensions* extensions = &prefix.extensions[joins]
-    cdef Py_ssize_t i, count = 0, stride = size // 64 + 1
-    cdef Bucket* bucket
-    cdef Range within
-    cdef bint by_element = joins and not (self.data.gapped or self.data.windowed)
-    for i in range(size // stride):
-        within = loops.own_range(self.data, source, size, i * stride, joins)
-        if by_element:  # its first position has the element; of the rest, few do
-            within.hi = within.lo + 1 + (within.hi - within.lo) // 8
-        if self.data.n_events > self.data.n_positions:
-            within = Range(self.data.offsets[within.lo], self.data.offsets[within.hi])
-        count += max(within.hi - within.lo, 0) + 2
-    if count * stride * DELIVERY_COST > probes or count * stride > self.data.n_events + 4 * size:
-        return 0
-    cdef Py_ssize_t growth = count * stride * sizeof(Match) - extensions.matches.capacity
-    if growth + (extensions.buckets == NULL) * bucket_bytes(self) > max(self.room - self.nbytes, 0):
-        return 0
-
-    if extensions.filled == NULL:
-        extensions.filled = <int32_t*>allocated(calloc(self.data.n_items + 1, sizeof(int32_t)))
-    if extensions.buckets == NULL:
-        extensions.buckets = <Bucket*>allocated(calloc(self.data.n_items, sizeof(Bucket)))
-        self.nbytes += bucket_bytes(self)
-    for i in range(extensions.n_filled):
-        extensions.buckets[extensions.filled[i]] = Bucket(0, 0, 0)
-    if by_element:
-        self.load_element(prefix - self.frames)
-
-    # A counting sort: one walk to size the buckets, and one to fill them.
-    extensions.n_filled = count = 0
-    walk(self, source, size, joins, extensions, <Match*>NULL)
-    for i in range(extensions.n_filled):
-        bucket = &extensions.buckets[extensions.filled[i]]
-        bucket.start, bucket.entry = count + 1, 0
-        count += bucket.stop
-        bucket.stop = bucket.start
-    cdef char* out = reserve(self, &extensions.matches, count, sizeof(Match))
-    walk(self, source, size, joins, extensions, <Match*>out)
-    extensions.method = DELIVER
-    return poll(self.poller, 8 * count)
-
-
-cdef inline int fetch(Projector self, Py_ssize_t far, Py_ssize_t near) except -1 nogil:
-    """Matches lie far apart, and a walk's branches keep the processor from running ahead by itself."""
-    prefetch(&self.data.offsets[far])
-    prefetch(&self.data.reach[far])
-    prefetch(&self.data.items[self.data.offsets[near]])
-    if self.data.spanned:
-        prefetch(&self.data.owner[far])
-    if self.sets is not None and self.sets.rare.shape[0]:
-        prefetch(&self.sets.rare_offsets[far])
-        prefetch(&self.sets.rare[self.sets.rare_offsets[near]])
-    return 0
-
-
-cdef inline int walk(
-    Projector self, const Match* source, Py_ssize_t size, bint joins, Extensions* extensions, Match* out
-) except -1 nogil:
-    """Give each item in each match's range a match of its own. Without `out`, only count them."""
-    cdef Py_ssize_t i, position, stop, event, item, n_filled = extensions.n_filled
-    cdef bint is_new, by_element = joins and not (self.data.gapped or self.data.windowed)
-    cdef bint every = self.data.gapped and not self.data.windowed
-    cdef Bucket* bucket
-    cdef Match* match
-    cdef Range within
-    for i in range(size):
-        if out == NULL:
-            fetch(self, source[min(i + 2 * AHEAD, size - 1)].last, source[min(i + AHEAD, size - 1)].last)
-        within = loops.own_range(self.data, source, size, i, joins)
-        position, stop = within.lo, within.hi - self.margin
-        while position < stop:
-            for event in range(self.data.offsets[position], self.data.offsets[position + 1]):
-                item = self.data.items[event]
-                bucket = &extensions.buckets[item]
-                is_new = every | (bucket.entry <= i)
-                if out == NULL:
-                    extensions.filled[n_filled] = item
-                    n_filled += bucket.entry == 0
-                else:
-                    match = out + (bucket.stop & -<Py_ssize_t>is_new)  # out[0] takes the repeats
-                    match[0] = source[i]
-                    match.last = max(source[i].last, position)
-                bucket.stop += is_new
-                bucket.entry = i + 1
-            position += 1
-            if by_element:
-                position = first_in_all(self.element, self.element_size, position, within.hi)
-    extensions.n_filled = n_filled
-    return 0

@@ -35,7 +35,7 @@ class Block:
         self._extenders: dict[int, Extender] = {}
         self.store, self._spare_room = Store(0), 0
         self.index.allow_bitmaps(np.zeros(0, np.int32), 0)
-        # With many items, which of them have bits changes with their ranks.
+        # Among many items, the ranks say which have bits. Sets with no bits serve for any ranks.
         if not keep_sets or (self.data.n_items > ITEMS_WITH_BITS and self._sets and self._sets.n_words):
             self._sets = None
         return self._sets.nbytes if self._sets else 0

@@ -1,4 +1,4 @@
-"""The default counter: it cuts the data into blocks, sizes their tables, and adds up their counts."""
+"""The default counter: it sizes the tables of its blocks, and adds up their counts."""
 
 import functools
 import math
@@ -7,35 +7,31 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gspx._util.arrays import Floats, Int32s, Int64s, Ints, blocks, even_slices, shrinking_slices
+from gspx._util.arrays import Floats, Int32s, Int64s, Ints, blocks, shrinking_slices
 from gspx._util.system import MB
 from gspx.counting._sequences import Sequences
-from gspx.counting._variants import Variants
 from gspx.counting.carrying._twins import Twins
 from gspx.counting.carrying.block import ITEMS_WITH_BITS, Block
-from gspx.counting.compiled import TABLES, CompiledCounter, bitmap_room, ranked, spare_room
+from gspx.counting.carrying.cutting import CuttingCounter
+from gspx.counting.compiled import TABLES, bitmap_room, ranked, spare_room
 from gspx.counting.interface import ALL_GROUPS, JOINING, Candidates, Groups
 from gspx.model.steps import item_of, n_steps
 from gspx.model.trie import Trie
 
-_BLOCK_POSITIONS = 180_000  # the tables of one to two times this stay in the processor's cache
 _LEAST_TO_SHARE = 30_000  # positions, for threads to fill tables side by side
-_LEAST_TO_MERGE = 2000  # events
-_WORTH_MERGING = 0.9  # the share of the events that is left
 _FEW_CANDIDATES = 50_000
 # What looking ahead costs, in candidates that could be listed instead.
 _PER_PARENT, _PER_MATCH, _PER_EVENT, _PER_CELL = 12, 0.2, 0.05, 0.04
 _PER_BLOCK = 0.25  # what each further block adds to the cost of a listed candidate
 
 
-class BlockCounter(CompiledCounter):
+class BlockCounter(CuttingCounter):
     """Extends the matches of each pattern's prefix, which it keeps from the level before."""
 
     block_kind: type[Block]
     batch_bytes = 20 * MB
     # Work is reckoned in supports. Below this, a second thread costs more than it saves.
     least_work = 1 << 18
-    _distinct = 1.0  # the share of the events that is left once equal sequences are one
     _blocks: Sequence[Block] = ()
     _twins: Twins | None = None
     _ranked: Int32s = np.zeros(0, np.int32)  # the items, in the order of their bits in every block
@@ -152,36 +148,7 @@ class BlockCounter(CompiledCounter):
 
     def release(self) -> None:
         super().release()
-        self._blocks, self._tables_depth, self._distinct, self._twins = (), 0, 1.0, None
-        self._ranked = self._ranked[:0]
-
-    def _copies(self) -> list[Sequences]:
-        return self.join_pieces(self._pieces())
-
-    def _pieces(self) -> list[list[Sequences]]:
-        """Of each block."""
-        self.hold_data()
-        db, n_events = self.db, len(self.db.items)
-        if n_events > _BLOCK_POSITIONS:
-            supports = self.item_supports()
-            n_events = n_events * int(supports[self._codes[:-1] >= 0].sum()) // int(supports.sum())
-        parts = even_slices(db.sequence_offsets, self._n_blocks(n_events, len(db.transaction_offsets)))
-        return self.copy_in_pieces([np.arange(part.start, part.stop) for part in parts])
-
-    def _n_blocks(self, n_events: int, n_transactions: int) -> int:
-        # Blocks add their pairs up in a table with a cell for each, which very many items rule out.
-        if len(self._items) ** 2 >= 32 * n_events:
-            return 1
-        n_positions = min(n_events, n_transactions)
-        # Each block goes through every candidate, so small ones pay only if each holds many of its matches.
-        worthwhile = int(int(self.item_supports().take(self._items).min()) * self._distinct) // 150
-        most = 6 if any(limit is not None for limit in self.limits) else 1  # limits read more tables
-        count = max(
-            n_positions // (3 * _BLOCK_POSITIONS), min(most * n_positions // _BLOCK_POSITIONS, worthwhile)
-        )
-        # Threads build them side by side, so each should get as many.
-        threads = max(1, min(self.budget.n_jobs, n_events // _BLOCK_POSITIONS))
-        return threads * max(1, -(-count // threads))
+        self._blocks, self._tables_depth, self._twins, self._ranked = (), 0, None, self._ranked[:0]
 
     def _make_blocks(self, copies: list[Sequences]) -> None:
         self._blocks = self.budget.map(lambda _, data: self.block_kind(data, self.budget.check), copies)
@@ -208,7 +175,8 @@ class BlockCounter(CompiledCounter):
             memory.room(min(max(96 * MB, 160 * size), 4096 * size + MB // 4), 1 / 6) if carries else 0,
         )
         items = ranked(weights)
-        if len(items) > ITEMS_WITH_BITS or not len(self._ranked):  # or the blocks keep their bits
+        # Sets with bits must all have this order. Among few items blocks keep their sets, so it stays.
+        if len(items) > ITEMS_WITH_BITS or not len(self._ranked):
             self._ranked = items
         wanted = items[: np.count_nonzero(weights)]
 
@@ -225,36 +193,7 @@ class BlockCounter(CompiledCounter):
 class CarryingCounter(BlockCounter):
     """Of sequences."""
 
-    block_kind = Block
-
-    def _copies(self) -> list[Sequences]:
-        """Sequences that are equal without their rare items become one, with a weight."""
-        pieces, budget = self._pieces(), self.budget
-        copies = [piece for some in pieces for piece in some]
-        n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)
-        if n_events < _LEAST_TO_MERGE or budget.memory.room(size := 40 * len(self.db), 1) < size:
-            return self.join_pieces(pieces)
-        weights, n_left = self._weights(copies)
-        if not 0 < n_left < _WORTH_MERGING * n_events:
-            return self.join_pieces(pieces)
-        del copies, pieces
-        self._distinct = n_left / n_events
-        heavy = (weights > 1).nonzero()[0]
-        rows = np.concatenate([heavy[ranked(weights[heavy])], (weights == 1).nonzero()[0]])
-        count = min(self._n_blocks(n_left, n_positions * n_left // n_events), len(rows))
-        parts = [rows[block::count].copy() for block in range(count)]
-        copies = self.join_pieces(self.copy_in_pieces(parts))
-        for copy, part in zip(copies, parts, strict=True):
-            copy.use_weights(weights.take(part))
-        return copies
-
-    def _weights(self, copies: list[Sequences]) -> tuple[Int32s, int]:
-        variants = Variants(copies, self.budget.check)
-        parts = range(len(copies))
-        self.budget.map(lambda _, part: variants.hash_part(part), parts)
-        variants.pair_by_hash()
-        n_left = sum(self.budget.map(lambda _, part: variants.verify(part), parts))
-        return variants.weights(), n_left
+    block_kind, takes_weights = Block, True
 
     def supports(self, trie: Trie, nodes: Int64s) -> Int32s:
         return self._locate(trie, nodes, lists=False)[0]

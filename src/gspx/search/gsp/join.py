@@ -10,6 +10,8 @@ from gspx.model.trie import ABSENT, child_keys
 from gspx.search.gsp.level import Batch, Level
 from gspx.search.gsp.lookups import binary_lookup, table_lookup
 
+_MOST_CELLS = 1 << 17  # in a table that is too small for the ledger of memory
+
 
 class Join:
     """Two patterns merge when the left less its first item equals the right less its last.
@@ -59,7 +61,7 @@ class Join:
             return found
 
         known, size = keys(self.level.prefix, self.level.step), len(self.children) * int(width)
-        find = table_lookup(known, size) if size <= 8 * len(known) else binary_lookup(known)
+        find = table_lookup(known, size) if size <= min(8 * len(known), _MOST_CELLS) else binary_lookup(known)
         return lambda prefix, step: find(keys(prefix, step)).astype(np.int64)
 
     def numbering(self) -> Int64s:
