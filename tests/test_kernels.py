@@ -99,6 +99,21 @@ def test_sequences_that_differ_only_in_their_times_stay_apart(limit):
     assert found[pattern] == (1000 if limit == "min_gap" else 2000)
 
 
+@pytest.mark.parametrize("min_gap", [None, 150])
+@pytest.mark.parametrize("close", [0.02, 0.2, 0.4])
+def test_a_window_that_joins_few_events(close, min_gap, monkeypatch):
+    rng = np.random.default_rng(3)
+    lists = [rng.zipf(1.5, n).clip(max=400).tolist() for n in rng.integers(0, 150, 60)]
+    times = [np.where(rng.random(len(s)) < close, rng.integers(0, 3, len(s)), 100).cumsum() for s in lists]
+    db = gspx.Database.from_sequences(lists, times)
+    options = {"min_support": 6, "max_items": 3, "window": 2, "min_gap": min_gap}
+    expected = gspx.mine(db, backend="hashtree", **options)
+    assert any(len(p.elements) < p.size for p in expected)
+    assert same(expected, gspx.mine(db, **options))
+    monkeypatch.setattr("gspx.counting.carrying._loops.fastest", _loops.Loops)
+    assert same(expected, gspx.mine(db, **options))
+
+
 @pytest.mark.parametrize("limit", LIMITS)
 @pytest.mark.parametrize("counting", ["sequences", "occurrences"])
 def test_a_limit_that_matters_in_only_one_piece_of_the_data(limit, counting, monkeypatch):
@@ -162,6 +177,18 @@ def test_top_k_steps_back_from_a_threshold_with_far_too_many_patterns(options, m
     tails = [list("abcdef")] * 400 + [list(range(450))] * 120 + [[]] * 480
     found = gspx.mine([["home", *tail] for tail in tails], top_k=4, max_patterns=most, **options)
     assert found.supports.tolist() == [400] * 4
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"include": ["a", "b"]}, {"starts_with": "a", "ends_with": "b"}, {"ends_with": "b", "max_gap": 20}],
+    ids=str,
+)
+def test_the_search_ends_when_no_longer_pattern_can_pass_the_filters(options):
+    """The routine has 2**18 patterns, and lies too far from the filters' items to join them."""
+    db = gspx.Database.from_sequences([["a", "b", *range(18), "b"]] * 2, [[0, 1, *range(100, 118), 200]] * 2)
+    found = gspx.mine(db, 2, max_span=50, max_patterns=10_000, **options)
+    assert [p.elements for p in found if p.size > 1] == [(("a",), ("b",))]
 
 
 def test_a_build_without_the_vector_loops(monkeypatch):

@@ -37,6 +37,9 @@ def values(texts, time_format=None):
         (MINUTE, ["202402250826", "20240225 08:26", "25.02.2024 08.26"]),
         (SECOND, ["20240225082641", "20240225082641000", "20240225T082641Z", "2024-02-25-08.26.41.000000"]),
         (SECOND, ["25-FEB-24 08.26.41.000000000 AM", "25-FEB-24 09.26.41,000000 +01:00"]),
+        (SECOND, ["25/02/2024:08:26:41", "25/Feb/24:08:26:41", "2/25/24:08:26:41"]),
+        (MINUTE, ["Feb 25 2024 08:26", "Feb 25 24 08:26", "Sun Feb 25 2024 08:26", "2024-02-25:08:26"]),
+        (SECOND.replace(microsecond=125_000), ["20240225082641.125", "20240225092641.1250+0100"]),
         (dt.date(2024, 9, 5), ["5 Sept 2024"]),
         (dt.datetime(2024, 2, 25, 0, 5), ["2/25/2024 12:05 am"]),
     ],
@@ -74,6 +77,15 @@ def test_a_long_column_reads_each_time_as_it_reads_alone(first, zone):
 def test_a_day_that_only_seems_to_be_past_the_twelfth_settles_nothing(texts):
     with pytest.raises(gspx.InputError, match="more than one order"):
         values(texts)
+
+
+@pytest.mark.parametrize("clock", ["11:15:41", "11:15:41.25", "11:15:41.250", "11:15:41 +0100", "11:15"])
+@pytest.mark.parametrize(
+    "day", ["Feb 25 ", "Feb  5 ", "Sun Feb 25 ", "Feb 25, ", "25 Feb ", "2/25 ", "02-25-", "25.02. "]
+)
+def test_an_hour_is_never_taken_for_a_missing_year(day, clock):
+    with pytest.raises(gspx.InputError, match="has no year"):
+        values([day + clock])
 
 
 def test_a_spoilt_short_year_in_a_long_column():
@@ -131,6 +143,8 @@ def test_no_digit_is_lost():
         (["01/02/2024"], "%m/%d/%Y", [dt.date(2024, 1, 2)]),
         (["2024-02-25 08:26:41,5"], "%Y-%m-%d %H:%M:%S,%f", [SECOND.replace(microsecond=500_000)]),
         (["2024-02-25 09:26:41.0+0100"], "%Y-%m-%d %H:%M:%S.%f%z", [SECOND]),
+        (["20240225-08:26:41:500"], "%Y%m%d-%H:%M:%S:%3f", [SECOND.replace(microsecond=500_000)]),
+        (["Feb 25 08:26:41"], "%b %d %H:%M:%S", [SECOND.replace(year=1970)]),
         (["2024022508"], "%Y%m%d%H", [dt.datetime(2024, 2, 25, 8)]),
         (["1708849601", "1708849601.5"], "epoch", [SECOND, SECOND.replace(microsecond=500_000)]),
         (["1708849601000"], "epoch-ms", [SECOND]),

@@ -14,14 +14,23 @@ _CLOCK = (
     r"(?P<zone> ?(?:Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d(?::?\d\d)?))?"
 )
 _FIELD = r"\d{4}|\d\d?|[a-z]{3,9}"
+_WEEKDAY = "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _DATE = re.compile(
-    rf"(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    rf"(?P<weekday>{_WEEKDAY})?"
     rf"(?P<a>{_FIELD})(?P<ab>[-/.]|\.? )(?P<b>{_FIELD})(?P<bc>[-/.]|[.,]? )(?P<c>\d{{4}}|\d\d?)"
     rf"(?:(?P<gap>[-T:_]|,? ){_CLOCK})?",
     re.IGNORECASE | re.ASCII,
 )
 _DIGITS = re.compile(
-    rf"\d{{8}}(?:(?P<t>T?)(?P<time>\d{{4}}|\d{{6}}|\d{{9}})(?P<z>Z|[-+]\d{{4}})?|(?P<gap>[ T]){_CLOCK})?",
+    rf"\d{{8}}(?:(?P<t>T?)(?P<time>\d{{4}}|\d{{6}}(?:\.\d+)?|\d{{9}})(?P<z>Z|[-+]\d{{4}})?"
+    rf"|(?P<gap>[ T]){_CLOCK})?",
+    re.IGNORECASE | re.ASCII,
+)
+_DIGIT_CLOCKS = {4: "%H%M", 6: "%H%M%S", 9: "%H%M%S%3f"}
+# As in syslog. Its hour would pass for a year, and the rest for a time of day.
+_NO_YEAR = re.compile(
+    rf"(?:{_WEEKDAY})?(?:\d\d?|[a-z]{{3,9}})(?:[-/.]|\.? )(?:\d\d?|[a-z]{{3,9}})[-/.,T_ ]{{1,2}}"
+    r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?![:\d.])",
     re.IGNORECASE | re.ASCII,
 )
 _TIME_OF_DAY = re.compile(_CLOCK, re.IGNORECASE | re.ASCII)
@@ -102,6 +111,8 @@ def _fault(text: str, first: str) -> str:
     own = next((r for order in _ORDERS if (r := _read(alone, order, _unit(alone))).failure is None), None)
     if own is None and re.fullmatch(r"\d\d?:\d\d", text):
         return "may be hours or minutes: set time_format (--time-format) to '%H:%M' or '%M:%S'"
+    if own is None and _NO_YEAR.match(" ".join(text.split())):
+        return "has no year: set time_format (--time-format) to a pattern such as '%b %d %H:%M:%S'"
     if own is None:
         return f"cannot be read as a time: {_REMEDY}"
     kinds = {_kind(layout) for order in _ORDERS if (layout := _layout(first, order))} | {
@@ -117,7 +128,9 @@ def _with_format(texts: pl.Series, time_format: str) -> pl.Series:
     if ",%f" in layout:
         texts, layout = _with_points(texts), layout.replace(",%f", "%.f")
     if "%f" in layout or "%Z" in layout:
-        raise InputError("time_format takes fractions of a second as .%f, and zones as offsets (%z)")
+        raise InputError(
+            "time_format takes fractions of a second as .%f, milliseconds as %3f, and zones as offsets (%z)"
+        )
     texts = _with_leading_zeros(texts, time_format)
     spelled = texts
     for code, value in _left_out(_fields(time_format), texts).items():
@@ -209,11 +222,11 @@ def _layout(text: str, order: str) -> str | None:
             return _clock_layout(match)
     if match := _DIGITS.fullmatch(text):
         if match["time"]:
-            clock = {4: "%H%M", 6: "%H%M%S", 9: "%H%M%S%3f"}[len(match["time"])]
+            clock = "%H%M%S%.f" if "." in match["time"] else _DIGIT_CLOCKS[len(match["time"])]
             return f"%Y%m%d{match['t']}{clock}{'%#z' if match['z'] else ''}"
         return "%Y%m%d" + (match["gap"] + _clock_layout(match) if match["gap"] else "")
     match = _DATE.fullmatch(text)
-    if match is None:
+    if match is None or _NO_YEAR.match(text):
         return None
     fields = match.group("a", "b", "c")
     if fields[0].isalpha():

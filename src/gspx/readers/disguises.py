@@ -8,7 +8,7 @@ from gspx.readers.dates import BadTime
 
 _YEAR, _MONTH, _DAY = r"(19|20)\d\d", "(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
 _MONTH_DAY = rf"({_MONTH}(0[1-9]|1\d|2[0-9])|(0[13-9]|1[0-2])30|(0[13578]|1[02])31)"
-DIGIT_DATE = rf"^{_YEAR}{_MONTH_DAY}(([01]\d|2[0-3])[0-5]\d([0-5]\d(\d{{3}})?)?)?(\.0)?$"
+DIGIT_DATE = rf"^{_YEAR}{_MONTH_DAY}(([01]\d|2[0-3])[0-5]\d([0-5]\d(\d{{3}}|\.\d{{1,9}})?)?)?(\.0)?$"
 _YEAR_LAST = rf"^([1-9]|{_DAY}){_DAY}{_YEAR}$"
 # A column of these reads as dates or as numbers, and only the user knows which. October may have lost a zero.
 _OPEN_DATES = {

@@ -19,6 +19,10 @@ class _Traits(NamedTuple):
     starts: Flags
     ends: Flags
 
+    def has_items(self) -> Flags:
+        flags: Flags = self.holds.all(axis=0) & self.starts & self.ends
+        return flags
+
 
 class Filters:
     """Works each level out from the one before."""
@@ -26,7 +30,7 @@ class Filters:
     def __init__(self, query: Query, labels: Sequence[Hashable]) -> None:
         self._min_items, self._min_elements = query.min_items or 1, query.min_elements or 1
         self._by_size_alone = not query.filter_items and self._min_elements == 1
-        self._size = 0
+        self._size, self._n_asked = 0, len(query.include) + bool(query.starts_with) + bool(query.ends_with)
         if self._by_size_alone:
             return
         self._is_start, self._is_end = flags_of(query.starts_with, labels), flags_of(query.ends_with, labels)
@@ -40,9 +44,18 @@ class Filters:
         long_enough = self._size + 1 >= self._min_items
         if self._by_size_alone or not long_enough:
             return np.full(len(step), long_enough)
-        holds, n_elements, starts, ends = self._extended(prefix, step)
-        passes: Flags = holds.all(axis=0) & (n_elements >= self._min_elements) & starts & ends
+        traits = self._extended(prefix, step)
+        passes: Flags = traits.has_items() & (traits.n_elements >= self._min_elements)
         return passes
+
+    def needed_for_longer(self, contiguous: bool) -> Flags | None:
+        """Patterns of the latest level, one of which is in any longer one that passes; None if any may be.
+
+        The longer one can lose an item that no filter asks for; under `max_gap`, only at one of its ends.
+        """
+        if not 0 < self._n_asked <= (1 if contiguous else self._size):
+            return None
+        return self._traits.has_items()
 
     def advance(self, prefix: Ints, step: Ints) -> Flags:
         """As `passes`, for a whole level, which becomes the latest."""

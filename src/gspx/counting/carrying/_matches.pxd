@@ -206,15 +206,6 @@ cdef inline Py_ssize_t open_spans(
     return count
 
 
-cdef inline Py_ssize_t widest_spans(Span* spans, Py_ssize_t size) noexcept nogil:
-    """Of those with one limit, the first. Without max_gap and max_span, it serves for the others."""
-    cdef Py_ssize_t i, previous = -1, count = 0
-    for i in range(size):
-        spans[count] = spans[i]
-        count, previous = count + (spans[i].limit != previous), spans[i].limit
-    return count
-
-
 cdef inline Py_ssize_t widen_spans(
     const Span* source, Py_ssize_t size, const uint8_t* bitmap, Span* out
 ) noexcept nogil:

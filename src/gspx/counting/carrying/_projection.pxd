@@ -62,9 +62,11 @@ cdef class Projector:
     cdef Loops loops
     cdef Poller poller
     cdef Py_ssize_t match_size  # in bytes
-    # Both only after `keep_only_useful`.
+    # Only after `keep_only_useful`.
     cdef Py_ssize_t margin      # the positions that must follow a match
     cdef bint thins             # whether so many windows end together that it pays to keep the widest
+    cdef const uint8_t[::1] shared_bits
+    cdef const uint8_t* shared  # if few windows hold several events, a bitmap of those; or NULL
 
     cdef Py_ssize_t room        # past these bytes, the frames of shorter prefixes are given up
     cdef readonly Py_ssize_t nbytes

@@ -8,6 +8,7 @@ from libc.string cimport memcpy, memset
 
 from gspx.counting._steps cimport is_join, item_of
 from gspx.counting.carrying cimport _matches as loops
+from gspx.counting.carrying cimport _windows as windows
 from gspx.counting.carrying._bits cimport Leap, prefetch
 from gspx.counting.carrying._delivery cimport DELIVERY_COST, bucket_bytes, deliver
 from gspx.counting.carrying._index cimport MAX_WORDS, ItemIndex, ItemSets, bit_of
@@ -53,12 +54,17 @@ cdef class Projector:
         free(self.sifted.data)
 
     def keep_only_useful(self):
-        """For a caller that only counts extensions. A match at the end of its sequence has none, and
-        one whose window lies within another's has no others."""
+        """For a caller that only counts extensions: a match at the end of its sequence has none."""
         data = self.data
         self.margin = not (data.baskets or data.delayed or data.gapped or data.spanned)
-        if data.windowed and not (data.gapped or data.spanned):
-            self.thins = np.count_nonzero(np.diff(data.window_end) == 0) > data.n_positions // 8
+        if not data.windowed or data.gapped or data.spanned:
+            return
+        ends, offsets = np.asarray(data.window_end), np.asarray(data.offsets)
+        self.thins = np.count_nonzero(np.diff(ends) == 0) > len(ends) // 8
+        is_shared = offsets.take(ends) - offsets[:len(ends)] > 1
+        if np.count_nonzero(is_shared) < len(ends) // 2:
+            self.shared_bits = np.packbits(np.append(is_shared, np.zeros(128, bool)), bitorder="little")
+            self.shared = &self.shared_bits[0]
 
     cdef int allow_size(self, Py_ssize_t size) except -1 nogil:
         """Make room for patterns of this size. Pointers to frames and steps go stale."""
@@ -100,7 +106,9 @@ cdef class Projector:
                 count = probe(self, size, out)
             elif self.data.windowed:
                 count = loops.first_spans(self.data, &self.index.positions[lo], events, <Span*>out)
-                count = loops.widest_spans(<Span*>out, count) if self.thins else count
+                if self.shared != NULL:
+                    count = windows.shared_spans(<Span*>out, count, self.shared)
+                count = windows.widest_spans(<Span*>out, count) if self.thins else count
             else:
                 fetch_places(self, lo + events)
                 count = loops.first_ends(self.data, &self.index.positions[lo], events, self.margin, <End*>out)
@@ -227,7 +235,8 @@ cdef inline int fetch_places(Projector self, Py_ssize_t start) except -1 nogil:
 cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogil:
     cdef Frame* prefix = &self.frames[size - 1]
     cdef bint joins = is_join(self.steps[size]), gapped = self.data.gapped, windowed = self.data.windowed
-    cdef Py_ssize_t item = item_of(self.steps[size])
+    cdef Py_ssize_t n_found, item = item_of(self.steps[size])
+    cdef Span* found
     cdef Matches source = prefix.matches
     if prefix.extensions[joins].method == SIFT:
         sift(self, prefix, item, &source)
@@ -247,6 +256,13 @@ cdef Py_ssize_t probe(Projector self, Py_ssize_t size, char* out) except -1 nogi
             self.leaps[item] = self.index.leaps(item)
         return self.loops.leap(ends, source.size, self.leaps[item], self.margin, <End*>out)
     cdef const uint8_t* bitmap = self.bitmap_at(size)
+    if self.shared != NULL and not joins:
+        found = <Span*>reserve(self, &self.sifted, source.size, sizeof(Span))
+        n_found = self.loops.widen_spans(<Span*>source.data, source.size, bitmap, found)
+        source = prefix.matches
+        return windows.with_earliest(
+            self.data, <Span*>source.data, source.size, bitmap, found, n_found, <Span*>out
+        )
     if windowed:
         return self.loops.widen_spans(<Span*>source.data, source.size, bitmap, <Span*>out)
     if joins:
@@ -278,13 +294,16 @@ cdef int sift(Projector self, Frame* prefix, Py_ssize_t item, Matches* matches) 
 cdef Matches* openings_of(Projector self, Frame* frame) except NULL nogil:
     cdef Matches* matches = &frame.matches
     cdef Py_ssize_t size = self.data.n_positions
+    cdef Span* spans
+    cdef Span* out
     if frame.openings.size < 0 and self.data.windowed:
         frame.openings.data = reserve(self, &frame.opening_buffer, size, sizeof(Span))
-        frame.openings.size = self.loops.open_spans(
-            self.data, <Span*>matches.data, matches.size, <Span*>frame.openings.data
-        )
-        if self.thins:
-            frame.openings.size = loops.widest_spans(<Span*>frame.openings.data, frame.openings.size)
+        spans, out = <Span*>matches.data, <Span*>frame.openings.data
+        if self.shared != NULL:
+            size = windows.open_shared(self.data, spans, matches.size, self.shared, out)
+        else:
+            size = self.loops.open_spans(self.data, spans, matches.size, out)
+        frame.openings.size = windows.widest_spans(out, size) if self.thins else size
     elif frame.openings.size < 0:
         frame.openings.data = reserve(
             self, &frame.opening_buffer, matches.size + size // 32, sizeof(Reach)
@@ -306,7 +325,7 @@ cdef int decide(Projector self, Py_ssize_t size, Py_ssize_t siblings) except -1 
         if self.nbytes + 8 * (self.sets.n_words + 1) * source.size <= self.room:
             prefix.extensions[joins].method = SIFT
             probes //= 6 if self.data.n_items <= 64 * self.sets.n_words else 2  # rare items have no bit
-    if siblings < 2 * DELIVERY_COST:
+    if siblings < 2 * DELIVERY_COST or (self.shared != NULL and not joins):
         return 0
     if not joins and (self.data.gapped or self.data.windowed):
         probes = openings_of(self, prefix).size

@@ -58,7 +58,7 @@ class LevelLoop:
                 LevelStats(size, merged, pruned, len(level.step), time.perf_counter() - started)
             )
             yield self.stats[-1]
-            if size == self._max_items or level.support.max(initial=0) < self._threshold:
+            if size == self._max_items or not self.selection.leads_on(level, self._threshold):
                 return
             started = time.perf_counter()
             level, merged, pruned = self._pairs() if size == 1 else self._longer(level)

@@ -83,6 +83,13 @@ class Selection:
         """The support that a longer pattern needs to get into the top k. A tie loses to the shorter."""
         return int(self._best[0]) + 1 if len(self._best) == self._query.top_k else 1
 
+    def leads_on(self, level: Level, threshold: int) -> bool:
+        """Whether a pattern that is longer than this latest level may reach the threshold and pass."""
+        if level.support.max(initial=0) < threshold:
+            return False
+        needed = self._filters.needed_for_longer(self._plan.constraints.max_gap is not None)
+        return needed is None or bool((needed & (level.support >= threshold)).any())
+
     def contenders(self, part: Level) -> Level:
         """Some patterns of the next level, less those that rank below the top k, as all they lead to does."""
         top_k = self._query.top_k
