@@ -20,6 +20,8 @@ cdef class SequenceExtender(Extender):
         self.match_size, self.counts, self.met = tally.projector.match_size, tally.counts, tally.met
         self.counter_of, self.step_of = tally.counter_of, tally.step_of
         tally.projector.keep_only_useful()
+        if not (tally.data.gapped or tally.data.spanned or tally.data.windowed):
+            self.dense = max(tally.data.n_sequences // 16, 64)  # its prefixes have at most 16 times as many
 
     cdef int bind(self, trie) except -1:
         return self.walk.bind(trie)

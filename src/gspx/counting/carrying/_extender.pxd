@@ -9,6 +9,8 @@ cdef class Extender:
     cdef Piece piece
     cdef Py_ssize_t level, match_size
     cdef object trie
+    # If not 0: past so many matches, a short pattern is projected again faster than they are stored.
+    cdef Py_ssize_t dense
 
     # Where `tally` leaves its result.
     cdef uint32_t[::1] counts

@@ -9,6 +9,9 @@ from gspx.counting.carrying._twins cimport Twins
 
 import numpy as np
 
+cdef enum:
+    SHORT = 4  # items
+
 
 cdef class Extender:
     """One thread's means of counting the extensions of patterns. Each measure has its subclass."""
@@ -48,8 +51,8 @@ cdef class Extender:
                     for j in range(lo, hi):
                         supports[j] = self.counts[self.counter_of[steps[j]]]
                         best = max(best, supports[j])
-                if best >= threshold and size > 1:
-                    self.store.keep(&self.piece, parents[i], matches, self.match_size)
+                if best >= threshold:
+                    carry(self, parents[i], size, matches)
         return found
 
     def frequent_extensions(
@@ -78,8 +81,8 @@ cdef class Extender:
                         step = self.step_of[self.met[i]]
                         rows[count, 0], rows[count, 1], rows[count, 2] = node, step, support
                         count += may_follow(item_of(last_steps[node]), step)
-                if count > before and size > 1:
-                    self.store.keep(&self.piece, node, matches, self.match_size)
+                if count > before:
+                    carry(self, node, size, matches)
         return found[:count].copy(), done
 
     def add_extensions(
@@ -102,8 +105,8 @@ cdef class Extender:
                     support = self.counts[self.met[i]] * may_follow(item_of(last_steps[parents[row]]), step)
                     table[row, step] += support
                     best = max(best, support)
-                if best >= threshold and size > 1:
-                    self.store.keep(&self.piece, parents[row], matches, self.match_size)
+                if best >= threshold:
+                    carry(self, parents[row], size, matches)
 
     cdef int bind(self, trie) except -1:
         raise NotImplementedError
@@ -113,6 +116,12 @@ cdef class Extender:
 
     cdef Py_ssize_t tally(self, Py_ssize_t size, const int32_t* steps, Py_ssize_t n_steps) except -1 nogil:
         raise NotImplementedError
+
+
+cdef inline int carry(Extender self, Py_ssize_t node, Py_ssize_t size, Matches matches) except -1 nogil:
+    if size == 1 or (size <= SHORT and 0 < self.dense < matches.size):
+        return 0
+    return self.store.keep(&self.piece, node, matches, self.match_size)
 
 
 cdef int catch_up(Extender self, trie) except -1:
