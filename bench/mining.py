@@ -14,12 +14,14 @@ from bench.timing import duration, in_child, median_time, peak_memory, print_tab
 from bench.workloads import Workload
 
 
-def ours(workload: Workload) -> dict[str, float]:
-    encode, options = inputs.encoder(workload), workload.options
-    return {
-        "seconds": median_time(lambda: gspx.mine(encode(), **options), runs=41),
-        "with_dict": median_time(lambda: gspx.mine(encode(), **options).to_dict()),
-    }
+def ours(workload: Workload) -> float:
+    encode = inputs.encoder(workload)
+    return median_time(lambda: gspx.mine(encode(), **workload.options), runs=21, seconds=1)
+
+
+def ours_with_dict(workload: Workload) -> float:
+    encode = inputs.encoder(workload)
+    return median_time(lambda: gspx.mine(encode(), **workload.options).to_dict())
 
 
 def memory(workload: Workload) -> int:
@@ -34,18 +36,14 @@ def measure(workload: Workload, limit: float, runs: int, winners: dict[str, Any]
         raise SystemExit(f"gspx gives the wrong answer on {workload.name}")
     problem, right = inputs.for_peers(db, workload.options, found)
     able = [peer for peer in peers.able_to_run(problem) if peer.name == winners.get(workload.name, peer.name)]
+    # The machine has slow spells of some seconds, so gspx is timed in three processes, around the rest.
+    times = [in_child(ours, workload)]
     race = peers.race(able, problem, right, limit, runs)
-    row = {
-        "name": workload.name,
-        "group": workload.group,
-        "patterns": len(found),
-        "bytes": in_child(memory, workload),
-    }
-    return (
-        row
-        | in_child(ours, workload)
-        | {"peer": race.winner, "peer_seconds": race.seconds, "outcomes": race.outcomes}
-    )
+    times.append(in_child(ours, workload))
+    row = {"name": workload.name, "group": workload.group, "patterns": len(found)}
+    row |= {"bytes": in_child(memory, workload), "with_dict": in_child(ours_with_dict, workload)}
+    row["seconds"] = statistics.median([*times, in_child(ours, workload)])
+    return row | {"peer": race.winner, "peer_seconds": race.seconds, "outcomes": race.outcomes}
 
 
 def cells(row: dict[str, Any]) -> list[str]:

@@ -9,7 +9,7 @@ cdef class Extender:
     cdef Piece piece
     cdef Py_ssize_t level, match_size
     cdef object trie
-    # If not 0: past so many matches, a short pattern is projected again faster than they are stored.
+    # If not 0: from this threshold on, short patterns are projected again faster than they are stored.
     cdef Py_ssize_t dense
 
     # Where `tally` leaves its result.

@@ -52,7 +52,7 @@ cdef class Extender:
                         supports[j] = self.counts[self.counter_of[steps[j]]]
                         best = max(best, supports[j])
                 if best >= threshold:
-                    carry(self, parents[i], size, matches)
+                    carry(self, parents[i], size, matches, threshold)
         return found
 
     def frequent_extensions(
@@ -82,7 +82,7 @@ cdef class Extender:
                         rows[count, 0], rows[count, 1], rows[count, 2] = node, step, support
                         count += may_follow(item_of(last_steps[node]), step)
                 if count > before:
-                    carry(self, node, size, matches)
+                    carry(self, node, size, matches, threshold)
         return found[:count].copy(), done
 
     def add_extensions(
@@ -106,7 +106,7 @@ cdef class Extender:
                     table[row, step] += support
                     best = max(best, support)
                 if best >= threshold:
-                    carry(self, parents[row], size, matches)
+                    carry(self, parents[row], size, matches, threshold)
 
     cdef int bind(self, trie) except -1:
         raise NotImplementedError
@@ -118,8 +118,10 @@ cdef class Extender:
         raise NotImplementedError
 
 
-cdef inline int carry(Extender self, Py_ssize_t node, Py_ssize_t size, Matches matches) except -1 nogil:
-    if size == 1 or (size <= SHORT and 0 < self.dense < matches.size):
+cdef inline int carry(
+    Extender self, Py_ssize_t node, Py_ssize_t size, Matches matches, Py_ssize_t threshold
+) except -1 nogil:
+    if size == 1 or (size <= SHORT and 0 < self.dense <= threshold):
         return 0
     return self.store.keep(&self.piece, node, matches, self.match_size)
 
