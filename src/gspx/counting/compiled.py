@@ -62,10 +62,11 @@ class CompiledCounter(LocalCounter):
         self._whole = None
         self.budget.memory.release(DATA, SCRATCH, TABLES)
 
-    def copy_data(self, parts: list[Int64s], keeps_origin: bool = False) -> list[Sequences]:
-        """The wanted items of these sequences of the Database. It is refused first if it would not fit."""
+    def copy_data(self, keeps_origin: bool = False) -> Sequences:
+        """The wanted items of all sequences. It is refused first if it would not fit."""
         self.hold_data(keeps_origin)
-        return self.join_pieces(self.copy_in_pieces(parts, keeps_origin))
+        (pieces,) = self.copy_in_pieces([np.arange(len(self.db))], keeps_origin)
+        return joined(pieces)
 
     def hold_data(self, keeps_origin: bool = False) -> None:
         db, memory, codes = self.db, self.budget.memory, self._codes[:-1]
@@ -92,9 +93,7 @@ class CompiledCounter(LocalCounter):
         return [copies[part] for part in blocks(0, len(copies), count)]
 
     def join_pieces(self, pieces: list[list[Sequences]]) -> list[Sequences]:
-        if len(pieces[0]) == 1:
-            return [copy for (copy,) in pieces]
-        return self.budget.map(lambda _, some: joined(some), pieces)
+        return self.budget.map(lambda _, some: joined(some), pieces, alone=len(pieces[0]) == 1)
 
     def _data_size(self, n_events: int, n_positions: int, keeps_origin: bool) -> int:
         """With the positions of each item, and the lists of rare ones."""
@@ -104,7 +103,7 @@ class CompiledCounter(LocalCounter):
 
     def all_sequences(self) -> Sequences:
         if self._whole is None:
-            (self._whole,) = self.copy_data([np.arange(len(self.db))], keeps_origin=True)
+            self._whole = self.copy_data(keeps_origin=True)
         return self._whole
 
     def hold_scratch(self, needed: int, wanted: int = 0) -> int:

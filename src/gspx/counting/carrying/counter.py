@@ -202,7 +202,7 @@ class CarryingCounter(BlockCounter):
         """All sequences, for a search that has no levels. The trie says which items it will ask for most."""
         if len(self._blocks) != 1 or self._blocks[0].data.n_sequences < len(self.db):
             self.release()
-            self._make_blocks(self.copy_data([np.arange(len(self.db))]))
+            self._make_blocks([self.copy_data()])
         self._make_tables(self._item_weights(trie), for_pairs=False, carries=False)
         self._tables_depth = 0
         return self._blocks[0]
