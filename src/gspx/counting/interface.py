@@ -51,6 +51,7 @@ class Counter(ABC):
     measure: Measure
     budget: Budget
     baskets = True  # whether an element of several items can occur; known once the pairs are counted
+    is_shard = False  # whether its counts are added to those of other data, so that even low ones matter
     batch_bytes = 32 * MB  # what each thread may spend on its candidates, if there is room
 
     @abstractmethod
@@ -76,7 +77,10 @@ class Counter(ABC):
 
     @abstractmethod
     def count(self, worker: int, trie: Trie, candidates: Candidates, threshold: int) -> Int32s:
-        """The support of each candidate. Those below `threshold` will not be extended."""
+        """The support of each candidate. Those below `threshold` will not be extended.
+
+        Unless it `is_shard`, it may give any lower number for them.
+        """
 
     def looks_ahead(self, fan: Int64s, supports: Int32s) -> bool:
         """Whether `frequent_extensions` is faster for a level than listing its candidates."""

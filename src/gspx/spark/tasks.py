@@ -105,7 +105,9 @@ class Executor(NamedTuple):
         yield 0, Matcher(db, patterns, self.constraints, Budget(self.n_jobs), self.backend).supports()
 
     def _counter(self, db: Database) -> LocalCounter:
-        return counter_for(db, self.constraints, self.budget(), self.backend)
+        counter = counter_for(db, self.constraints, self.budget(), self.backend)
+        counter.is_shard = True
+        return counter
 
 
 def pair_blocks(n_items: int) -> list[slice]:

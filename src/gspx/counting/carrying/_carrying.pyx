@@ -39,4 +39,5 @@ cdef class SequenceExtender(Extender):
         else:
             self.counter.want(steps, n_steps)
             self.counter.run(size)
+            self.n_seen = self.counter.n_seen
         return self.counter.n_met

@@ -16,6 +16,7 @@ cdef class Extender:
     cdef uint32_t[::1] counts
     cdef int32_t[::1] counter_of, step_of
     cdef int32_t[::1] met  # the counters that may reach `least`
+    cdef Py_ssize_t n_seen  # some of the node's support, which later blocks cannot add to an extension's
     cdef Py_ssize_t least
     cdef unsigned groups
 

@@ -16,18 +16,21 @@ cdef enum:
 cdef class Extender:
     """One thread's means of counting the extensions of patterns. Each measure has its subclass."""
 
-    def count(self, trie, const int64_t[::1] parents, const int64_t[::1] offsets, const int32_t[::1] steps,
-              Py_ssize_t threshold, Twins twins, Py_ssize_t block, Py_ssize_t n_blocks):
-        """The supports of the candidates that add steps[offsets[i]:offsets[i + 1]] to parents[i].
+    def count(
+        self, trie, candidates, Py_ssize_t threshold, Twins twins, Py_ssize_t block, Py_ssize_t n_blocks,
+        int32_t[::1] supports, int32_t[::1] unseen,
+    ):
+        """Add this block's share to the `supports` of the candidates. One thread takes them through all the
+        blocks, in order. Their parents are nodes of the trie's last level.
 
-        The parents are nodes of the trie's last level. Those with an extension of
-        `threshold` or more are carried. `twins` may be None. One thread takes the parents through all
-        the blocks, in order.
+        `unseen` has, for each parent, its support less what earlier blocks have met. A candidate that would
+        miss `threshold` even with all of that is given up. It may be None, and so may `twins`.
         """
-        found = np.zeros(steps.shape[0], np.int32)
-        cdef int32_t[::1] supports = found
-        cdef Py_ssize_t i, j, lo, hi, best, size = trie.depth
-        cdef bint has_twin = False
+        cdef const int64_t[::1] parents = candidates.parents, offsets = candidates.offsets
+        cdef const int32_t[::1] steps = candidates.steps
+        cdef int32_t[:, ::1] hopeful = np.empty((2, self.counter_of.shape[0] + 1), np.int32)  # steps; places
+        cdef Py_ssize_t i, j, lo, hi, best, needed, n_hopeful, size = trie.depth
+        cdef bint has_twin = False, gives_up = unseen is not None
         cdef Matches matches
         catch_up(self, trie)
         with nogil:
@@ -39,6 +42,12 @@ cdef class Extender:
                     if block == 0:
                         twins.copy(parents[i], &steps[lo], hi - lo, &supports[lo])
                     continue
+                n_hopeful, needed = 0, threshold - unseen[i] if gives_up else 0
+                for j in range(lo, hi):
+                    hopeful[0, n_hopeful], hopeful[1, n_hopeful] = steps[j], j - lo
+                    n_hopeful += supports[j] >= needed
+                if not n_hopeful:
+                    continue
                 self.project(parents[i], size, &matches)
                 if twins is not None:
                     has_twin = twins.find(parents[i], matches, self.match_size, self.store, block == 0)
@@ -46,14 +55,15 @@ cdef class Extender:
                     twins.copy(parents[i], &steps[lo], hi - lo, &supports[lo])
                     best = threshold
                 else:
-                    self.tally(size, &steps[lo], hi - lo)
+                    self.tally(size, &hopeful[0, 0], n_hopeful)
                     best = 0
-                    for j in range(lo, hi):
-                        supports[j] = self.counts[self.counter_of[steps[j]]]
-                        best = max(best, supports[j])
-                if best >= threshold:
-                    carry(self, parents[i], size, matches, threshold)
-        return found
+                    for j in range(n_hopeful):
+                        supports[lo + hopeful[1, j]] += self.counts[self.counter_of[hopeful[0, j]]]
+                        best = max(best, supports[lo + hopeful[1, j]])
+                    if gives_up:
+                        unseen[i] -= self.n_seen
+                        best *= best + unseen[i] >= threshold
+                carry(self, parents[i], size, matches, best, threshold, block, n_blocks)
 
     def frequent_extensions(
         self, trie, const int64_t[::1] parents, const uint16_t[::1] groups, Py_ssize_t threshold,
@@ -81,16 +91,15 @@ cdef class Extender:
                         step = self.step_of[self.met[i]]
                         rows[count, 0], rows[count, 1], rows[count, 2] = node, step, support
                         count += may_follow(item_of(last_steps[node]), step)
-                if count > before:
-                    carry(self, node, size, matches, threshold)
+                carry(self, node, size, matches, threshold * (count > before), threshold, 0, 1)
         return found[:count].copy(), done
 
     def add_extensions(
         self, trie, const int64_t[::1] parents, const uint16_t[::1] groups, Py_ssize_t threshold,
-        int32_t[:, ::1] table,
+        Py_ssize_t block, Py_ssize_t n_blocks, int32_t[:, ::1] table,
     ):
-        """Add the supports of all extensions to `table`, which has a row for each parent and a column for
-        each step. The parents with one of `threshold` or more are carried."""
+        """Add this block's share of the supports of all extensions to `table`, which has a row for each
+        parent and a column for each step."""
         cdef Py_ssize_t row, i, step, support, best, size = trie.depth
         cdef const int32_t[::1] last_steps = trie.step
         cdef Matches matches
@@ -104,9 +113,8 @@ cdef class Extender:
                     step = self.step_of[self.met[i]]
                     support = self.counts[self.met[i]] * may_follow(item_of(last_steps[parents[row]]), step)
                     table[row, step] += support
-                    best = max(best, support)
-                if best >= threshold:
-                    carry(self, parents[row], size, matches, threshold)
+                    best = max(best, table[row, step])
+                carry(self, parents[row], size, matches, best, threshold, block, n_blocks)
 
     cdef int bind(self, trie) except -1:
         raise NotImplementedError
@@ -119,9 +127,13 @@ cdef class Extender:
 
 
 cdef inline int carry(
-    Extender self, Py_ssize_t node, Py_ssize_t size, Matches matches, Py_ssize_t threshold
+    Extender self, Py_ssize_t node, Py_ssize_t size, Matches matches, Py_ssize_t best, Py_ssize_t threshold,
+    Py_ssize_t block, Py_ssize_t n_blocks,
 ) except -1 nogil:
-    if size == 1 or (size <= SHORT and 0 < self.dense <= threshold):
+    """If its `best` extension is frequent or, before the last block, on the way there."""
+    if 4 * n_blocks * best < (4 if block + 1 == n_blocks else 3) * (block + 1) * threshold:
+        return 0
+    if size == 1 or (size <= SHORT and 0 < self.dense * n_blocks <= threshold):
         return 0
     return self.store.keep(&self.piece, node, matches, self.match_size)
 

@@ -22,6 +22,7 @@ cdef class Tally:
     cdef uint32_t least
     cdef uint64_t[2][4] reached  # for each kind of step and each word, the ranks with a count of `least`
 
+    cdef Py_ssize_t n_seen  # after `run`: the pattern's own support, or less
     cdef uint32_t weight  # of the sequences that are being counted
     # For each word that is being counted, and each supporting sequence: the items that extend a match.
     cdef uint64_t[:, ::1] unions

@@ -163,9 +163,11 @@ cdef inline int tally(Tally self, Py_ssize_t size, bint weighs) except -1 nogil:
     cdef Py_ssize_t joins
     cdef bint by_element
     cdef Words words
+    self.n_seen = 0
     for joins in range(1 + self.data.baskets if matches.size else 0):
         if not list_words(self, joins, &words):
             continue
+        self.n_seen = 0
         # An earliest End stands for the later transactions that hold its element too.
         by_element = joins and not (self.data.windowed or self.data.gapped)
         if by_element:
@@ -245,6 +247,7 @@ cdef inline int count_words(
         rows = unite(self, matches, size, joins, words, 3)
     else:
         rows = unite(self, matches, size, joins, words, 4)
+    self.n_seen += rows * self.weight
     for i in range(words.count):
         word = words.numbers[i]
         counts = &self.counts[joins * self.n_ranks + 64 * word]

@@ -1,8 +1,6 @@
 """The default counter: it sizes the tables of its blocks, and adds up their counts."""
 
-import functools
 import math
-import operator
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -78,17 +76,12 @@ class BlockCounter(CuttingCounter):
         return shrinking_slices(work, self.budget.n_jobs, self.least_work, at_most)
 
     def count(self, worker: int, trie: Trie, candidates: Candidates, threshold: int) -> Int32s:
-        twins, n_blocks, least = self._twins, len(self._blocks), self._least_in_block(threshold)
-        counts = (
-            block.extender(worker).count(trie, *candidates, least, twins, number, n_blocks)
-            for number, block in enumerate(self._blocks)
-        )
-        return functools.reduce(operator.iadd, counts)
-
-    def _least_in_block(self, threshold: int) -> int:
-        """With several, a guess at what will be frequent. It only decides which matches are carried."""
-        n_blocks = len(self._blocks)
-        return max(1, threshold if n_blocks == 1 else threshold * 3 // (4 * n_blocks))
+        supports, n_blocks = np.zeros(len(candidates.steps), np.int32), len(self._blocks)
+        unseen = None if self.is_shard else trie.support.take(candidates.parents)
+        for number, block in enumerate(self._blocks):
+            extender = block.extender(worker)
+            extender.count(trie, candidates, threshold, self._twins, number, n_blocks, supports, unseen)
+        return supports
 
     def count_pairs(self, worker: int, trie: Trie, firsts: slice, threshold: int) -> Iterator[Int32s]:
         items = np.arange(firsts.start, firsts.stop)
@@ -101,7 +94,7 @@ class BlockCounter(CuttingCounter):
         n_merged, n_blocks = int(fan.sum()), len(self._blocks)
         if n_merged < _FEW_CANDIDATES:
             return False
-        data, has_any = self._blocks[0].data, fan > 0
+        data, has_any = self._blocks[n_blocks // 2].data, fan > 0
         per_parent = _PER_PARENT * n_blocks + _PER_CELL * n_steps(data.n_items) * (n_blocks > 1)
         listing = n_merged * (1 + _PER_BLOCK * (n_blocks - 1))
         if (spare := listing - per_parent * np.count_nonzero(has_any)) < 0:
@@ -132,9 +125,9 @@ class BlockCounter(CuttingCounter):
         self, worker: int, trie: Trie, parents: Int64s, groups: Groups, threshold: int
     ) -> Int32s:
         table = np.zeros((len(parents), n_steps(len(self._items))), np.int32)
-        for block in self._blocks:
+        for number, block in enumerate(self._blocks):
             block.extender(worker).add_extensions(
-                trie, parents, groups, self._least_in_block(threshold), table
+                trie, parents, groups, threshold, number, len(self._blocks), table
             )
         rows, steps = np.divmod((table.ravel() >= threshold).nonzero()[0], table.shape[1])
         return np.column_stack([parents.take(rows), steps, table[rows, steps]]).astype(np.int32)
