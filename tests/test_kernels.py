@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from shaped import LIMITS, SHAPES, database, same
 
 import gspx
 from gspx.counting.carrying import _loops
@@ -13,7 +14,6 @@ from gspx.options.memory import Memory
 
 COUNTER, CUTTING = "gspx.counting.carrying.counter", "gspx.counting.carrying.cutting"
 LOOKS_AHEAD = {f"{COUNTER}.BlockCounter.looks_ahead": lambda *_: True}
-LIMITS = {"min_gap": 1, "max_gap": 9, "window": 2, "max_span": 20}
 COMBINATIONS = [dict(c) for n in range(5) for c in itertools.combinations(LIMITS.items(), n)]
 COMBINATIONS += [
     {"max_gap": 150},
@@ -22,30 +22,6 @@ COMBINATIONS += [
     {"window": 130, "min_gap": 1},
     {"window": 130, "max_gap": 200},
 ]
-# sequences, their longest, items, items in a transaction, skew
-SHAPES = {
-    "long": (12, 300, 90, 1, 0.6),
-    "long baskets": (12, 200, 150, 3, 0.8),
-    "many items": (500, 16, 700, 1, 0.7),
-    "many items in baskets": (300, 10, 600, 4, 0.7),
-    "long, many items": (6, 600, 500, 1, 0.5),
-    "hubs": (900, 8, 40, 2, 1.6),
-}
-
-
-def database(shape):
-    n_sequences, longest, n_items, basket, skew = SHAPES[shape]
-    rng = np.random.default_rng(1)
-    lengths = rng.integers(0, longest + 1, n_sequences)
-    sizes = rng.integers(1, basket + 1, lengths.sum())
-    weights = np.arange(1, n_items + 1) ** -skew
-    items = rng.choice(rng.permutation(n_items), sizes.sum(), p=weights / weights.sum())
-    offsets = [np.append(0, counts.cumsum()) for counts in (sizes, lengths)]
-    return gspx.Database.from_arrays(items, *offsets, rng.integers(0, 4, len(sizes)).cumsum(), ties="order")
-
-
-def same(one, other):
-    return all(map(np.array_equal, one.arrays(), other.arrays()))
 
 
 @pytest.mark.parametrize("limits", COMBINATIONS, ids=str)
@@ -78,25 +54,16 @@ def test_the_counters_agree(shape, limits, monkeypatch):
 
 
 @pytest.mark.parametrize("limits", [{}, *({name: LIMITS[name]} for name in LIMITS), LIMITS], ids=str)
-@pytest.mark.parametrize("shape", ["long", "many items", "many items in baskets", "hubs"])
-def test_equal_sequences_count_as_often_as_they_occur(shape, limits, monkeypatch):
-    db, rng = database(shape), np.random.default_rng(0)
-    db = db.take(rng.permutation(np.arange(len(db)).repeat(rng.geometric(0.3, len(db)))))
-    options = {"top_k": 1500, "min_support": 4, "max_items": 3, **limits}
-    expected = gspx.mine(db, backend="hashtree", **options)
-    assert same(expected, gspx.mine(db, **options))
-    monkeypatch.setattr("gspx.counting.compiled._LEAST_PIECE", 1)
-    assert same(expected, gspx.mine(db, n_jobs=3, **options))
-    monkeypatch.setattr(f"{CUTTING}._BLOCK_POSITIONS", len(db.items) // 40)
-    assert same(expected, gspx.mine(db, n_jobs=3, **options))
-
-
-@pytest.mark.parametrize("limit", ["min_gap", "max_gap", "window", "max_span"])
-def test_sequences_that_differ_only_in_their_times_stay_apart(limit):
-    db = gspx.Database.from_sequences([["a", "b"]] * 3000, [[0, 1], [0, 1], [0, 9]] * 1000)
-    found = gspx.mine(db, 1, **{limit: 5}).to_dict()
-    pattern = (("a", "b"),) if limit == "window" else (("a",), ("b",))
-    assert found[pattern] == (1000 if limit == "min_gap" else 2000)
+@pytest.mark.parametrize("basket", [1, 3])
+def test_candidates_that_are_given_up_after_the_short_sequences(basket, limits, monkeypatch):
+    rng = np.random.default_rng(4)
+    lists = [rng.zipf(1.3, (n, basket)).clip(max=12).tolist() for n in rng.geometric(1 / 25, 200)]
+    options = {"min_support": 40 * basket, "max_items": 5, **limits}
+    expected = gspx.mine(lists, backend="hashtree", **options)
+    monkeypatch.setattr(f"{CUTTING}._HIGH", 0)
+    monkeypatch.setattr(f"{CUTTING}._BLOCK_POSITIONS", 250)
+    assert max(p.size for p in expected) > 3
+    assert same(expected, gspx.mine(lists, n_jobs=3, **options))
 
 
 @pytest.mark.parametrize("min_gap", [None, 150])
@@ -124,11 +91,6 @@ def test_a_limit_that_matters_in_only_one_piece_of_the_data(limit, counting, mon
     found, expected = gspx.mine(db, 1, n_jobs=6, **options), gspx.mine(db, 1, backend="python", **options)
     assert found == expected
     assert gspx.count(db, found, n_jobs=6).tolist() == found.supports.tolist()
-
-
-def test_sequences_that_differ_only_in_their_baskets_stay_apart():
-    found = gspx.mine([[["a", "b"], "c"], ["a", ["b", "c"]], ["a", "b", "c"]] * 1000, 1).to_dict()
-    assert (found[(("a", "b"),)], found[("a",), ("b",)], found[("b",), ("c",)]) == (1000, 2000, 2000)
 
 
 @pytest.mark.parametrize("limits", [{}, *({name: LIMITS[name]} for name in LIMITS)], ids=str)

@@ -27,12 +27,18 @@ def check(problem, **options):
         found = gspx.mine(problem.db, backend=backend, **options, **problem.constraints)
         assert [tuple(p) for p in found] == expected, backend
     # What only large data would do: cut blocks, merge equal sequences, and look ahead.
-    merging = {"_LEAST_TO_MERGE": 0, "_WORTH_MERGING": 2}
+    merging = {"_LEAST_EVENTS": 0, "_LEAST_SAVING": -1}
     looking = {"_FEW_CANDIDATES": 0, "_PER_PARENT": -1, "_PER_MATCH": 0, "_PER_EVENT": 0, "_PER_CELL": 0}
-    blocks, listing = {"_BLOCK_POSITIONS": 2}, {"_FEW_CANDIDATES": 10**9}
-    for cutting, counting in ((blocks, listing), (merging, looking), (blocks, looking)):
+    blocks, listing = {"_BLOCK_POSITIONS": 2, "_LONG": 0}, {"_FEW_CANDIDATES": 10**9}
+    whole, apart = {"_BLOCK_POSITIONS": 10**9}, {"_LEAST_EVENTS": 10**9}
+    for cutting, equal, counting in (
+        (blocks, apart, listing),
+        (whole, merging, looking),
+        (blocks, merging, looking),
+    ):
         with (
             mock.patch.multiple("gspx.counting.carrying.cutting", **cutting),
+            mock.patch.multiple("gspx.counting.variants", **equal),
             mock.patch.multiple("gspx.counting.carrying.counter", **counting),
         ):
             assert gspx.mine(problem.db, n_jobs=1, **options, **problem.constraints) == found

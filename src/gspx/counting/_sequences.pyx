@@ -24,8 +24,11 @@ cdef class Poller:
 
 # A Database may share its arrays with the caller, so the two loops that read one check their bounds.
 @cython.boundscheck(True)
-def item_supports(db, part, check, bint by_transaction):
-    """How many of this slice of the sequences hold each item, or how many of their transactions."""
+def item_supports(db, part, const int32_t[::1] weights, check, bint by_transaction):
+    """How many of this slice of the sequences hold each item, or how many of their transactions.
+
+    `weights` has one for each sequence, or is None.
+    """
     cdef const int32_t[::1] items = db.items
     cdef const int64_t[::1] transactions = db.transaction_offsets
     cdef const int64_t[::1] sequences = db.sequence_offsets[part.start:part.stop + 1]
@@ -35,17 +38,19 @@ def item_supports(db, part, check, bint by_transaction):
     found = np.zeros(len(db.labels), np.int64)
     cdef int64_t[::1] cells = found
     cdef Poller poller = Poller(check)
-    cdef Py_ssize_t holder, event, lo, hi
-    cdef int64_t cell
+    cdef Py_ssize_t holder, event, lo, hi, first = part.start
+    cdef int64_t cell, weight
     with nogil:
         for holder in range(1, transactions.shape[0] if by_transaction else sequences.shape[0]):
             lo = transactions[holder - 1 if by_transaction else sequences[holder - 1]]
             hi = transactions[holder if by_transaction else sequences[holder]]
             if holder + 16 < sequences.shape[0]:
                 prefetch(&transactions[0] + sequences[holder + 16] * (not by_transaction))
+            weight = 1 if weights is None else weights[first + holder - 1]
             for event in range(lo, hi):
                 cell = cells[items[event]]
-                cells[items[event]] = (<int64_t>holder << 32 | <uint32_t>cell) + (cell >> 32 != holder)
+                cell += weight & -<int64_t>(cell >> 32 != holder)
+                cells[items[event]] = <int64_t>holder << 32 | <uint32_t>cell
             poll(poller, hi - lo + 1)
     return found.astype(np.int32)
 
@@ -87,6 +92,23 @@ cdef class Sequences:
         """One for each sequence. Equal ones should lie together."""
         lasts = np.diff(weights, append=0).nonzero()[0]
         self.run_weights, self.run_stops = weights[lasts], np.asarray(self.starts)[lasts + 1]
+
+    def mean_weight(self):
+        """By position."""
+        lengths = np.diff(self.run_stops, prepend=0).astype(np.int64)
+        return int(lengths @ np.asarray(self.run_weights)) / <double>max(self.n_positions, 1)
+
+    def columns_in_use(self):
+        """Of those of `arrays`."""
+        return self.n_events > self.n_positions, self.delayed, self.gapped, self.spanned, self.windowed
+
+    def arrays(self, wanted):
+        """All that the kernels see, as the fields of a `variants.Part`."""
+        starts = np.asarray(self.starts).astype(np.int64)
+        columns = [self.offsets, self.after, self.reach, self.span, self.window_end]
+        columns = [np.asarray(column) for column, is_wanted in zip(columns, wanted) if is_wanted]
+        bounds = np.asarray(self.offsets).take(starts).astype(np.int64) if wanted[0] else starts
+        return np.asarray(self.items)[:self.n_events], bounds, starts, columns
 
     def longest_range(self):
         """The most positions that can follow a match, or lie in a window."""

@@ -2,21 +2,40 @@
 
 import functools
 import warnings
+from collections.abc import Callable
 
 from gspx.counting.definition import PythonCounter
 from gspx.counting.interface import LocalCounter
 from gspx.data.database import Database
 from gspx.options.budget import Budget
 from gspx.options.constraints import Constraints
-from gspx.options.plan import Backend, check_backend
+from gspx.options.plan import Backend, Plan, check_backend
 
 
 def counter_for(db: Database, constraints: Constraints, budget: Budget, backend: Backend) -> LocalCounter:
     """`db` holds extended sequences."""
-    measure = constraints.measure(db)
+    return _kind(constraints, backend)(db, constraints.in_ticks(db), budget, constraints.measure(db))
+
+
+def level_counter(
+    db: Database, plan: Plan, prepare: Callable[[Database], Database], merges: bool
+) -> LocalCounter:
+    """Of the extended sequences that `prepare` makes. If it `merges`, it only serves the level loop."""
+    kind, limits, weights = _kind(plan.constraints, plan.backend), plan.constraints.in_ticks(db), None
+    left = db
+    if merges and kind.takes_weights:
+        from gspx.counting.variants import distinct  # it needs the extension
+
+        left, weights = distinct(db, limits, plan.budget)
+    counter = kind(prepare(left), limits, plan.budget, plan.constraints.measure(db))
+    if weights is not None:
+        counter.use_weights(weights, len(left.items) / len(db.items))
+    return counter
+
+
+def _kind(constraints: Constraints, backend: Backend) -> type[LocalCounter]:
     compiled = {} if check_backend(backend) == "python" else _compiled()
-    kind = compiled.get((backend, constraints.counting), PythonCounter)
-    return kind(db, constraints.in_ticks(db), budget, measure)
+    return compiled.get((backend, constraints.counting), PythonCounter)
 
 
 @functools.cache
@@ -30,7 +49,7 @@ def _compiled() -> dict[tuple[str, str], type[LocalCounter]]:
             f"gspx's compiled extension is missing ({error}), so it counts in pure Python, "
             "which is far slower. Install a wheel, or install again with a C compiler.",
             RuntimeWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
         return {}
     return {

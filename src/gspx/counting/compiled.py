@@ -44,7 +44,9 @@ class CompiledCounter(LocalCounter):
             n_parts = min(budget.n_jobs, len(db.items) // (8 * n_labels + (1 << 17)) + 1)
             budget.memory.hold("the items", 12 * n_labels * n_parts)
             parts = budget.map(
-                lambda _, part: item_supports(db, part, budget.check, self.measure.counts_repeats),
+                lambda _, part: item_supports(
+                    db, part, self._weights, budget.check, self.measure.counts_repeats
+                ),
                 even_slices(db.sequence_offsets, n_parts),
             )
             self._supports = functools.reduce(operator.iadd, parts)

@@ -147,9 +147,17 @@ def _keep_freed_memory(megabytes: int) -> None:
 class LocalCounter(Counter):
     """A counter over one Database, which can also say where any patterns are."""
 
+    takes_weights = False  # whether it can count one sequence for several
+    _weights: Int32s | None = None
+    _given = 1.0  # the share of all events that `db` has
+
     def __init__(self, db: Database, limits: TimeLimits, budget: Budget, measure: Measure) -> None:
         self.db, self.limits, self.budget = db, limits, budget
         self.labels, self.measure = db.labels, measure
+
+    def use_weights(self, weights: Int32s, share: float) -> None:
+        """How many each sequence stands for, if it `takes_weights`. It then serves only the level loop."""
+        self._weights, self._given = weights, share
 
     def supports(self, trie: Trie, nodes: Int64s) -> Int32s:
         """The supports of any nodes, given in rising order."""

@@ -83,14 +83,16 @@ def coded(cells: Cells) -> Coded:
 def code_texts(cells: pl.Series) -> tuple[Ints, pl.Series]:
     """Codes for a column of texts with no nulls, and the distinct texts, in any order."""
     if are_strings := cells.dtype == pl.String:
-        # Categories of its own keep the codes small. Streaming spreads a long column over the cores.
-        physical = pl.first().cast(pl.Categorical(pl.Categories.random())).to_physical()
-        query = cells.to_frame().lazy().select(physical)
-        codes = (
-            query.collect(engine="streaming" if len(cells) > _LONG else "in-memory").to_series().to_numpy()
-        )
+        kind = pl.Categorical(pl.Categories.random())  # categories of its own keep the codes small
+        if len(cells) > _LONG:  # streaming spreads it over the cores
+            physical = (
+                cells.to_frame().lazy().cast(kind).collect(engine="streaming").to_series().to_physical()
+            )
+        else:
+            physical = cells.cast(kind).to_physical()
     else:
-        codes = cells.to_physical().to_numpy()
+        physical = cells.to_physical()
+    codes = physical.to_numpy()
     rows = np.full(int(codes.max(initial=0)) + 1, -1, np.int32)  # of each code, any one
     rows[codes] = np.arange(len(codes), dtype=np.int32)
     if rows.min() < 0:

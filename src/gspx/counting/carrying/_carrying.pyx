@@ -21,7 +21,8 @@ cdef class SequenceExtender(Extender):
         self.counter_of, self.step_of = tally.counter_of, tally.step_of
         tally.projector.keep_only_useful()
         if not (tally.data.gapped or tally.data.spanned or tally.data.windowed):
-            self.dense = max(tally.data.n_sequences // 16, 64)  # a prefix has at most 16 times the matches
+            # A prefix then has at most 16 times the matches.
+            self.dense = int(max(tally.data.n_sequences // 16, 64) * tally.data.mean_weight())
 
     cdef int bind(self, trie) except -1:
         return self.walk.bind(trie)

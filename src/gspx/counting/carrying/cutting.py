@@ -2,57 +2,51 @@
 
 import numpy as np
 
-from gspx._util.arrays import Int32s, Int64s, even_slices, offsets_of
+from gspx._util.arrays import Int64s, even_slices, offsets_of
 from gspx.counting._sequences import Sequences
-from gspx.counting._variants import Variants
-from gspx.counting.compiled import CompiledCounter, ranked
+from gspx.counting.compiled import CompiledCounter
+from gspx.counting.variants import kinds_among
 
 _BLOCK_POSITIONS = 180_000  # the tables of one to two times this stay in the processor's cache
 _LONG = 16  # events in a sequence, on average, for sorting them to cost next to nothing
 _HIGH = 1 / 4  # of the sequences; at such a threshold most patterns have little support to spare
-_LEAST_TO_MERGE = 2000  # events
-_WORTH_MERGING = 0.9  # the share of the events that is left
 
 
 class CuttingCounter(CompiledCounter):
-    takes_weights = False  # whether its kernels can count one sequence for several
-    _distinct = 1.0  # the share of the events that is left once equal sequences are one
+    _left = 1.0  # the share of the events of `db` that is left in the blocks
+
+    @property
+    def _distinct(self) -> float:
+        """The share of all events that is left once equal sequences are one."""
+        return self._given * self._left
 
     def release(self) -> None:
         super().release()
-        self._distinct = 1.0
+        self._left = 1.0
 
     def _copies(self) -> list[Sequences]:
         """One for each block. Sequences that are equal without their rare items become one, with a weight."""
-        parts, size = self._parts(), 40 * len(self.db)
-        pieces = self.copy_in_pieces(parts)
+        parts, weights = self._parts(), self._weights
+        pieces, rows = self.copy_in_pieces(parts), np.concatenate(parts)
         copies = [piece for some in pieces for piece in some]
         n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)
-        if not self.takes_weights or n_events < _LEAST_TO_MERGE or self.budget.memory.room(size, 1) < size:
-            return self.join_pieces(pieces)
-        found, n_left = self._weights(copies)
-        if not 0 < n_left < _WORTH_MERGING * n_events:
-            return self.join_pieces(pieces)
-        del copies, pieces
-        self._distinct = n_left / n_events
-        weights = np.empty_like(found)
-        weights[np.concatenate(parts)] = found
-        heavy = (weights > 1).nonzero()[0]
-        rows = np.concatenate([heavy[ranked(weights[heavy])], (weights == 1).nonzero()[0]])
-        count = min(self._n_blocks(n_left, n_positions * n_left // n_events), len(rows))
-        parts = self._by_length(rows, count) or [rows[block::count].copy() for block in range(count)]
-        copies = self.join_pieces(self.copy_in_pieces(parts))
-        for copy, part in zip(copies, parts, strict=True):
-            copy.use_weights(weights.take(part))
+        has_lost = n_events < len(self.db.items) or any(limit is not None for limit in self.limits)
+        if self.takes_weights and (weights is None or has_lost):
+            kinds = kinds_among(copies, None if weights is None else weights.take(rows), self.budget)
+            if kinds:
+                del copies, pieces
+                self._left = kinds.n_events / n_events
+                rows, weights = rows.take(kinds.rows), np.empty(len(rows), np.int32)
+                weights[rows] = kinds.weights
+                count = self._n_blocks(kinds.n_events, n_positions * kinds.n_events // n_events)
+                count = min(count, len(rows))
+                parts = self._by_length(rows, count) or [rows[block::count].copy() for block in range(count)]
+                pieces = self.copy_in_pieces(parts)
+        copies = self.join_pieces(pieces)
+        if weights is not None:
+            for copy, part in zip(copies, parts, strict=True):
+                copy.use_weights(weights.take(part))
         return copies
-
-    def _weights(self, copies: list[Sequences]) -> tuple[Int32s, int]:
-        variants = Variants(copies, self.budget.check)
-        parts = range(len(copies))
-        self.budget.map(lambda _, part: variants.hash_part(part), parts)
-        variants.pair_by_hash()
-        n_left = sum(self.budget.map(lambda _, part: variants.verify(part), parts))
-        return variants.weights(), n_left
 
     def _parts(self) -> list[Int64s]:
         """The sequences of each block."""
@@ -69,7 +63,11 @@ class CuttingCounter(CompiledCounter):
     def _by_length(self, rows: Int64s, count: int) -> list[Int64s] | None:
         """Short sequences go first: they show at little cost which candidates cannot be frequent."""
         db = self.db
-        if count == 1 or len(db.items) < _LONG * len(db) or self._least_support() < _HIGH * len(db):
+        if (
+            count == 1
+            or len(db.items) < _LONG * len(db)
+            or self._least_support() < _HIGH * self.measure.total
+        ):
             return None
         starts, stops = db.sequence_offsets.take(rows), db.sequence_offsets.take(rows + 1)
         order = np.argsort(db.transaction_offsets.take(stops) - db.transaction_offsets.take(starts))
