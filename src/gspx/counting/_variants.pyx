@@ -107,7 +107,7 @@ cdef class Variants:
         self.parts, self.poller, self.array = parts, Poller(check), np.empty(most + 1, VARIANT)
         cdef unsigned char[::1] memory = self.array.view(np.uint8)
         self.variants = <Variant*>&memory[0]
-        make_slots(self, 2 * BATCH + 2 * likely)
+        make_slots(self, 2 * BATCH + 3 * likely)
 
     def found(self):
         """The first row of each variant, with its weight and its number of events."""
@@ -134,7 +134,7 @@ cdef class Variants:
         """All its rows, or a sample with this mean `gap`. `weights` is None, or has one for every row."""
         cdef const Part* part = &self.parts.parts[number]
         cdef Variant[BATCH] batch
-        cdef Py_ssize_t count, n_events, row = 0
+        cdef Py_ssize_t count, n_events, row = skip_at(part.first_row, gap)
         with nogil:
             while row < part.n_rows:
                 count = n_events = 0
@@ -142,7 +142,7 @@ cdef class Variants:
                     describe(self.parts, part, row, batch + count)
                     batch[count].weight = 1 if weights is None else weights[part.first_row + row]
                     n_events, count = n_events + batch[count].size, count + 1
-                    row += 1 if gap == 1 else 1 + mixed(mixed(row + 1)) % (2 * gap - 1)
+                    row += 1 + skip_at(part.first_row + row + 1, gap)
                 enter(self, batch, count)
                 poll(self.poller, n_events)
 
@@ -152,6 +152,11 @@ cdef class Variants:
             while start < later.count:
                 enter(self, later.variants + start, min(later.count - start, BATCH))
                 start += BATCH
+
+
+cdef inline Py_ssize_t skip_at(uint64_t row, uint64_t gap) noexcept nogil:
+    """As if at random, or copies of a whole log would all be met, or all be missed."""
+    return 0 if gap == 1 else mixed(mixed(mixed(row + 1))) % (2 * gap - 1)
 
 
 cdef int make_slots(Variants self, Py_ssize_t count) except -1:

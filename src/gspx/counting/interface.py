@@ -51,6 +51,7 @@ class Counter(ABC):
     measure: Measure
     budget: Budget
     baskets = True  # whether an element of several items can occur; known once the pairs are counted
+    threshold = 0  # of the search, if that has told it: a hint for the layout of the data
     is_shard = False  # whether its counts are added to those of other data, so that even low ones matter
     batch_bytes = 32 * MB  # what each thread may spend on its candidates, if there is room
 

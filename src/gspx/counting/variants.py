@@ -99,18 +99,20 @@ def _kinds(parts: list[Part], weights: Int32s | None, least_size: int, budget: B
     """Of `least_size` events or more. None if that leaves nearly all events, or none."""
     shared, sizes = Parts(parts), [len(part.bounds) - 1 for part in parts]
     n_events = sum(int(part.bounds[-1] - part.bounds[0]) for part in parts)
+    n_rows = likely = sum(sizes)
 
     def table_of(numbers: Sequence[int], weights: Int32s | None, gap: int = 1) -> Variants:
         own = sum(sizes[number] for number in numbers)
-        table = Variants(shared, own if numbers[0] else sum(sizes), min(own // gap, 1 << 16), budget.check)
+        table = Variants(shared, own if numbers[0] else n_rows, min(own // gap, likely), budget.check)
         for number in numbers:
             table.add_part(number, weights, gap)
         return table
 
-    if (gap := math.isqrt(sum(sizes)) // 8) > 3:  # the sample has 32 pairs if each sequence has a double
-        sample = table_of(range(len(parts)), None, gap)
-        if _likely_saving(sample, gap, least_size) < _LEAST_SAVING * n_events:
+    if (gap := math.isqrt(n_rows) // 8) > 3:  # the sample has 32 pairs if each sequence has a double
+        saving = _likely_saving(table_of(range(len(parts)), None, gap), gap, least_size)
+        if saving < _LEAST_SAVING * n_events + n_rows:  # a look-up costs about as much as mining an event
             return None
+        likely = n_rows * n_events // (n_events + 2 * saving)
     runs = np.array_split(range(len(parts)), min(len(parts), _n_threads(n_events, budget)))
     table, *others = budget.map(lambda _, run: table_of(run.tolist(), weights), runs)
     while others:
@@ -127,7 +129,7 @@ def _kinds(parts: list[Part], weights: Int32s | None, least_size: int, budget: B
 
 
 def _likely_saving(sample: Variants, gap: int, least_size: int) -> int:
-    """In events. One sequence in `gap` was drawn, and so one pair of equal ones in `gap` squared."""
+    """In events; too high where kinds are large. The sample has one pair in `gap` squared."""
     _, found, lengths = sample.found()
     spared = np.where((found > 2) | (lengths < least_size), found, gap * (found == 2))
     return gap * int(spared.astype(np.int64) @ lengths)

@@ -75,7 +75,7 @@ class CuttingCounter(CompiledCounter):
         return [rows.take(np.sort(order[part])) for part in parts]
 
     def _least_support(self) -> int:
-        return int(self.item_supports().take(self._items).min())
+        return self.threshold or int(self.item_supports().take(self._items).min())
 
     def _n_blocks(self, n_events: int, n_transactions: int) -> int:
         # Blocks add their pairs up in a table with a cell for each, which very many items rule out.
@@ -83,11 +83,12 @@ class CuttingCounter(CompiledCounter):
             return 1
         n_positions = min(n_events, n_transactions)
         # Each block goes through every candidate, so small ones pay only if each holds many of its matches.
-        worthwhile = int(self._least_support() * self._distinct) // 150
-        most = 6 if any(limit is not None for limit in self.limits) else 1  # limits read more tables
+        # Limits read more tables, and have several matches in a sequence.
+        most, per_block = (6, 60) if any(limit is not None for limit in self.limits) else (1, 150)
+        worthwhile = int(self._least_support() * self._distinct) // per_block
         count = max(
             n_positions // (3 * _BLOCK_POSITIONS), min(most * n_positions // _BLOCK_POSITIONS, worthwhile)
         )
         # Threads build them side by side, so each should get as many.
-        threads = max(1, min(self.budget.n_jobs, n_events // _BLOCK_POSITIONS))
+        threads = max(1, min(self.budget.n_jobs, n_events // _BLOCK_POSITIONS, max(worthwhile, count)))
         return threads * max(1, -(-count // threads))

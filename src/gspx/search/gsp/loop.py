@@ -123,6 +123,7 @@ class LevelLoop:
         """All pairs are candidates, so they are never listed: the counter reports the frequent ones."""
         counter, trie = self._counter, self.trie
         counter.use_items(self._items.codes)
+        counter.threshold = self._threshold
 
         def as_level(pairs: Int32s) -> Level:
             first, step = pairs[:, 0], pairs[:, 1]
