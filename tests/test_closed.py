@@ -31,7 +31,7 @@ def method(allowance):
 
 
 def directly(*arguments, **options):
-    with method(0):
+    with method(0), mock.patch.multiple("gspx.counting.variants", _LEAST_EVENTS=0, _LEAST_SAVING=0):
         return gspx.mine(*arguments, **options)
 
 

@@ -70,8 +70,9 @@ def test_empty_transactions_do_not_hide_a_basket():
 
 
 @pytest.mark.parametrize(("length", "timed"), [(3, False), (11, False), (3, True)])
-def test_so_many_kinds_that_some_share_a_hash(length, timed):
+def test_so_many_kinds_that_some_share_a_hash(length, timed, monkeypatch):
     """They differ in their last three items, or in their pauses."""
+    monkeypatch.setattr("gspx.counting.variants._LEAST_SAVING", -1)
     kinds = np.zeros((300_000, length), np.int64)
     kinds[:, -3:] = np.random.default_rng(0).integers(0, 10**5 if timed else 2000, (len(kinds), 3))
     kinds[:, 0] *= not timed

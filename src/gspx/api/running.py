@@ -8,7 +8,7 @@ from typing import Protocol
 
 from gspx._util.arrays import Int64s
 from gspx.api.patterns import Patterns
-from gspx.counting.backends import level_counter
+from gspx.counting.backends import search_counter
 from gspx.counting.extended import extended_sequences
 from gspx.counting.interface import Counter
 from gspx.counting.matcher import Matcher
@@ -21,7 +21,7 @@ from gspx.options.plan import Plan
 from gspx.options.progress import reporting
 from gspx.search.findings import Findings
 from gspx.search.narrowing import narrowed
-from gspx.search.running import may_seek_closed, search
+from gspx.search.running import search
 
 
 class Source(Protocol):
@@ -59,7 +59,7 @@ class LocalSource:
             self.is_narrowed = part is not whole
             return part
 
-        yield level_counter(self._db, plan, prepare, merges=not may_seek_closed(plan))
+        yield search_counter(self._db, plan, prepare)
 
     def count(self, plan: Plan, patterns: PatternSet) -> Int64s:
         return Matcher(self._db, patterns, plan.constraints, plan.budget.unlimited(), plan.backend).supports()

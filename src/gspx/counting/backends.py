@@ -17,13 +17,11 @@ def counter_for(db: Database, constraints: Constraints, budget: Budget, backend:
     return _kind(constraints, backend)(db, constraints.in_ticks(db), budget, constraints.measure(db))
 
 
-def level_counter(
-    db: Database, plan: Plan, prepare: Callable[[Database], Database], merges: bool
-) -> LocalCounter:
-    """Of the extended sequences that `prepare` makes. If it `merges`, it only serves the level loop."""
-    kind, limits, weights = _kind(plan.constraints, plan.backend), plan.constraints.in_ticks(db), None
-    left = db
-    if merges and kind.takes_weights:
+def search_counter(db: Database, plan: Plan, prepare: Callable[[Database], Database]) -> LocalCounter:
+    """For a search that asks only for supports. `prepare` makes the extended sequences."""
+    kind, limits = _kind(plan.constraints, plan.backend), plan.constraints.in_ticks(db)
+    left, weights = db, None
+    if kind.takes_weights:
         from gspx.counting.variants import distinct  # it needs the extension
 
         left, weights = distinct(db, limits, plan.budget)

@@ -157,7 +157,7 @@ class LocalCounter(Counter):
         self.labels, self.measure = db.labels, measure
 
     def use_weights(self, weights: Int32s, share: float) -> None:
-        """How many each sequence stands for, if it `takes_weights`. It then serves only the level loop."""
+        """How many each sequence stands for, if it `takes_weights`. It then cannot locate patterns."""
         self._weights, self._given = weights, share
 
     def supports(self, trie: Trie, nodes: Int64s) -> Int32s:

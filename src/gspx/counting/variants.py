@@ -71,12 +71,14 @@ def distinct(db: Database, limits: TimeLimits, budget: Budget) -> tuple[Database
     return Database(events, "order"), kinds.weights
 
 
-def kinds_among(copies: list[Sequences], weights: Int32s | None, budget: Budget) -> Kinds | None:
-    """Of those that hold a pair, numbered through all the copies. None if few are equal."""
+def kinds_among(
+    copies: list[Sequences], weights: Int32s | None, least_size: int, budget: Budget
+) -> Kinds | None:
+    """Of those with `least_size` events or more, numbered through all the copies. None if few are equal."""
     if not _is_possible(sum(c.n_sequences for c in copies), sum(c.n_events for c in copies), budget):
         return None
     in_use = np.any([copy.columns_in_use() for copy in copies], axis=0)
-    return _kinds([Part(*copy.arrays(in_use)) for copy in copies], weights, 2, budget)
+    return _kinds([Part(*copy.arrays(in_use)) for copy in copies], weights, least_size, budget)
 
 
 def _is_possible(n_sequences: int, n_events: int, budget: Budget) -> bool:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Projecting(Protocol):
     """A counter that can extend any pattern, and not just those of a level."""
 
-    def whole_block(self, trie: Trie) -> "Block": ...
+    def whole_block(self, trie: Trie, merges: bool = False) -> "Block": ...
 
 
 def search(counter: Counter, plan: Plan, progress: Progress | None) -> Findings:
@@ -36,17 +36,14 @@ def search(counter: Counter, plan: Plan, progress: Progress | None) -> Findings:
     return rounds.search_at(least)
 
 
-def may_seek_closed(plan: Plan) -> bool:
-    return (plan.query.condenses or top_k_from_closed.applies(plan)) and rules.applies(plan)
-
-
 class _Rounds:
     """Listing takes the least time for each pattern, so it goes first. If it lists far more than the answer
     needs, the search for closed patterns takes over, for this threshold and any later one."""
 
     def __init__(self, counter: Counter, plan: Plan, progress: Progress | None) -> None:
         self._counter, self._plan, self._progress = counter, plan, progress
-        self._has_choice = isinstance(counter, Projecting) and may_seek_closed(plan)
+        wants_closed = plan.query.condenses or top_k_from_closed.applies(plan)
+        self._has_choice = wants_closed and isinstance(counter, Projecting) and rules.applies(plan)
         self._lists = True
 
     def search_at(self, threshold: int) -> Findings:
@@ -106,7 +103,7 @@ class _Rounds:
         plan.budget.memory.release(PATTERNS)
         counter.release()
         counter.use_items(items.codes)
-        block = counter.whole_block(items.trie())
+        block = counter.whole_block(items.trie(), merges=True)
         if plan.query.condenses:
             return ClosedSearch(block, items, plan, threshold).run(self._progress)
         try:

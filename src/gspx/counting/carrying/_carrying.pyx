@@ -19,7 +19,6 @@ cdef class SequenceExtender(Extender):
         self.walk, self.counter, self.store = TrieWalk(tally.projector), tally, store
         self.match_size, self.counts, self.met = tally.projector.match_size, tally.counts, tally.met
         self.counter_of, self.step_of = tally.counter_of, tally.step_of
-        tally.projector.keep_only_useful()
         if not (tally.data.gapped or tally.data.spanned or tally.data.windowed):
             # A prefix then has at most 16 times the matches.
             self.dense = int(max(tally.data.n_sequences // 16, 64) * tally.data.mean_weight())

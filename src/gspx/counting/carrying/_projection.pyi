@@ -1,5 +1,8 @@
 from collections.abc import Callable
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gspx.counting._sequences import Sequences
 from gspx.counting.carrying._index import ItemIndex, ItemSets
 
@@ -14,6 +17,7 @@ class Projector:
         room: int | None,
         check: Callable[[], None],
     ) -> None: ...
-    def keep_only_useful(self) -> None: ...
+    def keep_only_useful(self, thins: bool, shared_bits: NDArray[np.uint8] | None) -> None: ...
 
+def window_shortcuts(data: Sequences) -> tuple[bool, NDArray[np.uint8] | None]: ...
 def least_room(data: Sequences, index: ItemIndex) -> int: ...

@@ -53,18 +53,15 @@ cdef class Projector:
         free(self.leaps)
         free(self.sifted.data)
 
-    def keep_only_useful(self):
-        """For a caller that only counts extensions: a match at the end of its sequence has none."""
+    def keep_only_useful(self, bint thins, const uint8_t[::1] shared_bits):
+        """For a caller that only counts extensions: a match at the end of its sequence has none.
+
+        It takes what `window_shortcuts` gives.
+        """
         data = self.data
         self.margin = not (data.baskets or data.delayed or data.gapped or data.spanned)
-        if not data.windowed or data.gapped or data.spanned:
-            return
-        ends, offsets = np.asarray(data.window_end), np.asarray(data.offsets)
-        self.thins = np.count_nonzero(np.diff(ends) == 0) > len(ends) // 8
-        is_shared = offsets.take(ends) - offsets[:len(ends)] > 1
-        if np.count_nonzero(is_shared) < len(ends) // 2:
-            self.shared_bits = np.packbits(np.append(is_shared, np.zeros(128, bool)), bitorder="little")
-            self.shared = &self.shared_bits[0]
+        self.thins, self.shared_bits = thins, shared_bits
+        self.shared = NULL if shared_bits is None else &shared_bits[0]
 
     cdef int allow_size(self, Py_ssize_t size) except -1 nogil:
         """Make room for patterns of this size. Pointers to frames and steps go stale."""
@@ -159,6 +156,18 @@ cdef class Projector:
         self.index.mark(item, frame.bitmap)
         frame.bitmap_item = item
         return frame.bitmap
+
+
+def window_shortcuts(Sequences data):
+    """A projector's `thins`, and its `shared` bitmap or None."""
+    if not data.windowed or data.gapped or data.spanned:
+        return False, None
+    ends, offsets = np.asarray(data.window_end), np.asarray(data.offsets)
+    thins = np.count_nonzero(np.diff(ends) == 0) > len(ends) // 8
+    is_shared = offsets.take(ends) - offsets[:len(ends)] > 1
+    if np.count_nonzero(is_shared) >= len(ends) // 2:
+        return thins, None
+    return thins, np.packbits(np.append(is_shared, np.zeros(128, bool)), bitorder="little")
 
 
 def least_room(Sequences data, ItemIndex index):

@@ -10,7 +10,7 @@ from gspx.counting._sequences import Sequences
 from gspx.counting.carrying._carrying import SequenceExtender
 from gspx.counting.carrying._extender import Extender
 from gspx.counting.carrying._index import ItemIndex, ItemSets
-from gspx.counting.carrying._projection import Projector, least_room
+from gspx.counting.carrying._projection import Projector, least_room, window_shortcuts
 from gspx.counting.carrying._store import Store
 from gspx.counting.carrying._tally import Tally
 
@@ -23,6 +23,7 @@ class Block:
     def __init__(self, data: Sequences, check: Callable[[], None]) -> None:
         self.data, self._check = data, check
         self.index = ItemIndex(data, check, not self.any_range)
+        self._shortcuts = (False, None) if self.any_range else window_shortcuts(data)
         self._least_room = least_room(data, self.index)
         # What each thread needs at least: its projector's matches and its tally's counters.
         n_words = -(-min(data.n_items, ITEMS_WITH_BITS) // 64)
@@ -73,4 +74,6 @@ class Block:
         return self._extenders[worker]
 
     def _new_extender(self) -> Extender:
-        return SequenceExtender(self.tally(), self.store)
+        tally = self.tally()
+        tally.projector.keep_only_useful(*self._shortcuts)
+        return SequenceExtender(tally, self.store)

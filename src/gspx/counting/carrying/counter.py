@@ -191,11 +191,14 @@ class CarryingCounter(BlockCounter):
     def supports(self, trie: Trie, nodes: Int64s) -> Int32s:
         return self._locate(trie, nodes, lists=False)[0]
 
-    def whole_block(self, trie: Trie) -> Block:
-        """All sequences, for a search that has no levels. The trie says which items it will ask for most."""
-        if len(self._blocks) != 1 or self._blocks[0].data.n_sequences < len(self.db):
+    def whole_block(self, trie: Trie, merges: bool = False) -> Block:
+        """All sequences, for a search that has no levels. The trie says which items it will ask for most.
+
+        If it `merges`, equal ones become one, and so are no longer numbered as in `db`.
+        """
+        if merges or len(self._blocks) != 1 or self._blocks[0].data.n_sequences < len(self.db):
             self.release()
-            self._make_blocks([self.copy_data()])
+            self._make_blocks(self._copies(is_whole=True) if merges else [self.copy_data()])
         self._make_tables(self._item_weights(trie), for_pairs=False, carries=False)
         self._tables_depth = 0
         return self._blocks[0]

@@ -24,22 +24,26 @@ class CuttingCounter(CompiledCounter):
         super().release()
         self._left = 1.0
 
-    def _copies(self) -> list[Sequences]:
-        """One for each block. Sequences that are equal without their rare items become one, with a weight."""
-        parts, weights = self._parts(), self._weights
+    def _copies(self, is_whole: bool = False) -> list[Sequences]:
+        """One for each block. Sequences that are equal without their rare items become one, with a weight.
+
+        If it `is_whole`, there is one block, and it keeps the sequences that are too short to hold a pair.
+        """
+        self.hold_data()
+        parts, weights = [np.arange(len(self.db))] if is_whole else self._parts(), self._weights
         pieces, rows = self.copy_in_pieces(parts), np.concatenate(parts)
         copies = [piece for some in pieces for piece in some]
         n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)
         has_lost = n_events < len(self.db.items) or any(limit is not None for limit in self.limits)
         if self.takes_weights and (weights is None or has_lost):
-            kinds = kinds_among(copies, None if weights is None else weights.take(rows), self.budget)
-            if kinds:
+            own = None if weights is None else weights.take(rows)
+            if kinds := kinds_among(copies, own, 1 if is_whole else 2, self.budget):
                 del copies, pieces
                 self._left = kinds.n_events / n_events
                 rows, weights = rows.take(kinds.rows), np.empty(len(rows), np.int32)
                 weights[rows] = kinds.weights
                 count = self._n_blocks(kinds.n_events, n_positions * kinds.n_events // n_events)
-                count = min(count, len(rows))
+                count = 1 if is_whole else min(count, len(rows))
                 parts = self._by_length(rows, count) or [rows[block::count].copy() for block in range(count)]
                 pieces = self.copy_in_pieces(parts)
         copies = self.join_pieces(pieces)
@@ -50,7 +54,6 @@ class CuttingCounter(CompiledCounter):
 
     def _parts(self) -> list[Int64s]:
         """The sequences of each block."""
-        self.hold_data()
         db, n_events = self.db, len(self.db.items)
         if n_events > _BLOCK_POSITIONS:
             supports = self.item_supports()

@@ -177,14 +177,16 @@ cdef inline int move(Descent self, Py_ssize_t step, Py_ssize_t siblings) except 
 cdef bint is_too_short(Descent self, Py_ssize_t size) except -1 nogil:
     """Whether too few sequences have enough events left to reach `min_items`."""
     cdef Matches* matches = &self.projector.frames[size].matches
-    cdef Py_ssize_t i, first, sequence, previous = -1, count = 0
+    cdef Py_ssize_t i, first, sequence, previous = -1, count = 0, run = 0
     cdef const End* end
     for i in range(matches.size):
         end = <End*>(matches.data + i * self.projector.match_size)
         first = (<Span*>end).first if self.data.windowed else end.last
         if self.data.offsets[end.deadline] - self.data.offsets[first] > self.min_items - size:
             sequence = self.data.owner[first]
-            count, previous = count + (sequence != previous), sequence
+            while self.data.run_stops[run] <= first:
+                run += 1
+            count, previous = count + self.data.run_weights[run] * (sequence != previous), sequence
     return count < self.threshold
 
 
