@@ -340,3 +340,11 @@ def test_where_looks_into_baskets(cells):
 def test_an_empty_basket_is_no_skipped_row():
     db = load(pl.DataFrame({"s": [1, 2, 3], "t": 1, "i": [["a"], [], None]}))
     assert (list(db), db.skipped_rows) == ([[{"a"}], []], 1)
+
+
+@pytest.mark.parametrize("odd", ["007", "+7", "-0", "-7", "7.0", "7e0", "\u0667", "9" * 18, "9" * 30, "8"])
+def test_numerals_in_text_keep_their_spelling(odd):
+    cells = ["7", odd, *map(str, range(300))]
+    db = load(pl.DataFrame({"s": cells, "t": range(len(cells)), "i": cells}))
+    assert set(db.ids) == set(db.labels) == set(cells)
+    assert all(items == {name} for name, sequence in zip(db.ids, db, strict=True) for items in sequence)

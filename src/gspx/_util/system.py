@@ -4,6 +4,7 @@ import functools
 import math
 import os
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def available_memory() -> int:
     if sys.platform == "linux":
         process = psutil.Process()
         used = process.memory_info()
-        rooms += [limit - used.rss for limit in memory_quotas()]
+        rooms += [limit - used.rss for limit in _recent_memory_quotas(int(time.monotonic()))]
         for resource, size in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
             if (limit := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
                 rooms.append(limit - size)
@@ -40,6 +41,12 @@ def cpu_quotas(root: Path = Path("/")) -> tuple[int, ...]:
 
 def memory_quotas(root: Path = Path("/")) -> list[int]:
     return [limit for (limit,) in _settings(root, "memory", ["memory.limit_in_bytes"], ["memory.max"])]
+
+
+@functools.lru_cache(1)
+def _recent_memory_quotas(second: int) -> list[int]:
+    """A container can be resized, so the files are read again in each `second`."""
+    return memory_quotas()
 
 
 def _settings(root: Path, controller: str, version_1: list[str], version_2: list[str]) -> Iterator[list[int]]:

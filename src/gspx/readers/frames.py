@@ -1,5 +1,6 @@
 """Columns out of pandas, polars, Arrow and DuckDB frames."""
 
+import re
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,13 +12,14 @@ import polars as pl
 from gspx._util.arrays import Flags, Ints
 from gspx._util.forks import check_polars
 from gspx.errors import InputError
-from gspx.model.coding import Coded, code_integers, code_values
+from gspx.model.coding import Coded, code_close_integers, code_integers, code_values
 from gspx.readers.files import first_line
 from gspx.readers.headers import find_columns
 from gspx.readers.nested import TRANSACTION_TYPES
 
 Cells: TypeAlias = pl.Series | Coded
 POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+_NUMERAL = re.compile("0|[1-9][0-9]{0,17}")
 _LONG = 100_000  # rows
 
 
@@ -82,7 +84,9 @@ def coded(cells: Cells) -> Coded:
 
 def code_texts(cells: pl.Series) -> tuple[Ints, pl.Series]:
     """Codes for a column of texts with no nulls, and the distinct texts, in any order."""
-    if are_strings := cells.dtype == pl.String:
+    if (are_strings := cells.dtype == pl.String) and (numerals := _code_numerals(cells)):
+        return numerals
+    if are_strings:
         kind = pl.Categorical(pl.Categories.random())  # categories of its own keep the codes small
         if len(cells) > _LONG:  # streaming spreads it over the cores
             physical = (
@@ -99,6 +103,22 @@ def code_texts(cells: pl.Series) -> tuple[Ints, pl.Series]:
         codes = code_integers(codes).codes
     distinct = cells[rows[rows >= 0]]
     return codes, distinct if are_strings else distinct.cast(pl.String)
+
+
+def _code_numerals(cells: pl.Series) -> tuple[Ints, pl.Series] | None:
+    """Most ids count up. Parsing them is faster than hashing, and leaves them in order."""
+    if not (len(cells) and _NUMERAL.fullmatch(cells[0])):
+        return None
+    sample = cells.gather_every(len(cells) // 30 + 1).to_list()
+    if not all(map(_NUMERAL.fullmatch, sample)) or np.ptp(list(map(int, sample))) > 2 * len(cells):
+        return None
+    numbers = cells.cast(pl.Int64, strict=False)
+    if numbers.has_nulls() or not (found := code_close_integers(numbers.to_numpy())):
+        return None
+    texts = pl.Series(found.values).cast(pl.String)
+    # Any other spelling of a number, such as 007 or +7, is longer.
+    lengths = texts.str.len_bytes().to_numpy().take(found.codes)
+    return (found.codes, texts) if np.array_equal(lengths, cells.str.len_bytes().to_numpy()) else None
 
 
 def _to_polars(frame: Any, wanted: Sequence[Hashable]) -> pl.DataFrame:

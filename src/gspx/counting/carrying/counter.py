@@ -101,7 +101,7 @@ class BlockCounter(CuttingCounter):
             return False
         walks = data.n_items > ITEMS_WITH_BITS or n_blocks > 1
         per_match = _PER_MATCH + _PER_EVENT * data.mean_range() * walks
-        return bool(spare > per_match * self._distinct * supports.sum(where=has_any, dtype=np.int64))
+        return bool(spare > per_match * self._distinct * (supports * has_any).sum(dtype=np.int64))
 
     def step_groups(self) -> Groups:
         """The items of one word of bits, or the rare rest."""
