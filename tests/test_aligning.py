@@ -75,3 +75,16 @@ def test_groups_keep_their_types():
     assert gspx.contrast([["a"], ["b"]], pl.Series([True, False]), 1).groups == (False, True)
     with pytest.raises(gspx.InputError, match="in their order"):
         gspx.contrast([["a"], ["b"]], {"x", "y"}, 1)
+
+
+@pytest.mark.parametrize("spell", ["{:03}", "+{}", "{}.0"])
+def test_an_index_that_has_lost_the_spelling_of_the_ids(spell):
+    ids = [str(n) if n % 3 else spell.format(n) for n in range(40)]
+    db = with_ids(ids)
+    assert group_of_a(db, pd.Series(LABELS, ids)) == (1, 20)
+    for labels in (pd.Series(LABELS), pd.Series(LABELS)[::-1]):
+        with pytest.raises(gspx.InputError, match="dtype=str"):
+            db.align(labels)
+    with pytest.raises(gspx.InputError, match=r"db\.align"):
+        model().fit(db, pd.Series(LABELS))
+    assert with_ids([f"{n:03}" for n in range(40)]).align(pd.Series(LABELS)).tolist() == LABELS

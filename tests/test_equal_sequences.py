@@ -5,6 +5,7 @@ import pytest
 from shaped import LIMITS, database, same
 
 import gspx
+from gspx.counting.carrying.counter import CarryingCounter
 from gspx.counting.variants import distinct
 from gspx.options.budget import Budget
 from gspx.options.constraints import TimeLimits
@@ -22,6 +23,7 @@ def test_they_count_as_often_as_they_occur(shape, limits, monkeypatch):
     options = {"top_k": 1500, "min_support": 4, "max_items": 3, **limits}
     expected = gspx.mine(db, backend="hashtree", **options)
     assert same(expected, gspx.mine(db, **options))
+    assert gspx.count(db, expected).tolist() == expected.supports.tolist()
     monkeypatch.setattr("gspx.counting.compiled._LEAST_PIECE", 1)
     monkeypatch.setattr("gspx.counting.variants._LEAST_TO_SHARE", 500)
     assert same(expected, gspx.mine(db, n_jobs=3, **options))
@@ -86,6 +88,40 @@ def test_so_many_kinds_that_some_share_a_hash(length, timed, monkeypatch):
     assert len(left) < 1.001 * len(kinds)
     keys = [values[:, -3:] @ [10**12, 10**6, 1] for values in (found.repeat(weights, axis=0), rows)]
     assert np.array_equal(*map(np.sort, keys))
+
+
+@pytest.mark.parametrize("options", [{"exclude": list(range(1000))}, {"ends_with": "b"}, {}], ids=len)
+def test_those_that_become_equal_are_merged_after_the_copies(options, monkeypatch):
+    lists = [["a", "b", n % 1000] for n in range(3000)]
+    copy, sizes = CarryingCounter._make_blocks, []
+
+    def make_blocks(self, copies):
+        sizes.extend(data.n_sequences for data in copies)
+        copy(self, copies)
+
+    monkeypatch.setattr(CarryingCounter, "_make_blocks", make_blocks)
+    assert gspx.mine(lists * 3, 10, **options).to_dict()[("a",), ("b",)] == 9000
+    assert sizes == [1]
+
+
+def test_a_few_long_copies_among_many_short_sequences_are_found():
+    short = [[n, n + 1] for n in range(20_000)]
+    for place in range(0, 20_000, 2500):
+        db = gspx.Database.from_sequences(short[:place] + [[1] * 5000] * 8 + short[place:])
+        assert distinct(db, TimeLimits(), Budget())[1][0] == 8
+
+
+def test_a_memory_limit_need_not_hold_the_copies():
+    db = gspx.Database.from_sequences([list("abcdefghij"), list("abcxefghyj")] * 100_000)
+    found = gspx.mine(db, 0.3, max_gap=2, memory_limit="16MB")
+    assert found.supports.tolist() == (100_000 * gspx.mine(db[:2], 1, max_gap=2).supports).tolist()
+
+
+@pytest.mark.parametrize("limit", ["5MB", "6MB"])
+def test_kinds_that_outgrow_the_room_for_their_table_stay_as_they_are(limit):
+    db = gspx.Database.from_sequences([[n // 300, n % 300, 0, 0] for n in range(30_000)] * 4)
+    assert distinct(db, TimeLimits(), Budget(memory_limit=limit)) == (db, None)
+    assert distinct(db, TimeLimits(), Budget())[1].tolist() == [4] * 30_000
 
 
 @pytest.mark.parametrize("value", [-5, 10**12])

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from gspx._util.arrays import Int64s
 from gspx.api.patterns import Patterns
-from gspx.counting.backends import search_counter
+from gspx.counting.backends import supports_counter
 from gspx.counting.extended import extended_sequences
 from gspx.counting.interface import Counter
 from gspx.counting.matcher import Matcher
@@ -59,7 +59,7 @@ class LocalSource:
             self.is_narrowed = part is not whole
             return part
 
-        yield search_counter(self._db, plan, prepare)
+        yield supports_counter(self._db, plan.constraints, plan.budget, plan.backend, prepare)
 
     def count(self, plan: Plan, patterns: PatternSet) -> Int64s:
         return Matcher(self._db, patterns, plan.constraints, plan.budget.unlimited(), plan.backend).supports()

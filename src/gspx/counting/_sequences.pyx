@@ -103,7 +103,10 @@ cdef class Sequences:
         return self.n_events > self.n_positions, self.delayed, self.gapped, self.spanned, self.windowed
 
     def arrays(self, wanted):
-        """All that the kernels see, as the fields of a `variants.Part`."""
+        """All that the kernels see, as the fields of a `variants.Part`.
+
+        Each limit's column ends where its sequence does, so its steps say all about it.
+        """
         starts = np.asarray(self.starts).astype(np.int64)
         columns = [self.offsets, self.after, self.reach, self.span, self.window_end]
         columns = [np.asarray(column) for column, is_wanted in zip(columns, wanted) if is_wanted]

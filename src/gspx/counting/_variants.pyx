@@ -94,20 +94,24 @@ cdef class Parts:
 
 @cython.final
 cdef class Variants:
-    """One thread's table, for at `most` so many variants. It grows past the `likely` number."""
+    """One thread's table, for at `most` so many variants. It grows past the `likely` number.
+
+    Each `add` method says whether there was room.
+    """
 
     cdef Parts parts
     cdef Poller poller
     cdef object array
     cdef Variant* variants
     cdef Slot[::1] slots
-    cdef Py_ssize_t count
+    cdef Py_ssize_t count, most
 
     def __init__(self, Parts parts, Py_ssize_t most, Py_ssize_t likely, check):
-        self.parts, self.poller, self.array = parts, Poller(check), np.empty(most + 1, VARIANT)
+        self.parts, self.poller, self.array = parts, Poller(check), np.empty(most + BATCH + 1, VARIANT)
+        self.most = most
         cdef unsigned char[::1] memory = self.array.view(np.uint8)
         self.variants = <Variant*>&memory[0]
-        make_slots(self, 2 * BATCH + 3 * likely)
+        make_slots(self, likely)
 
     def found(self):
         """The first row of each variant, with its weight and its number of events."""
@@ -136,7 +140,7 @@ cdef class Variants:
         cdef Variant[BATCH] batch
         cdef Py_ssize_t count, n_events, row = skip_at(part.first_row, gap)
         with nogil:
-            while row < part.n_rows:
+            while row < part.n_rows and self.count <= self.most:
                 count = n_events = 0
                 while count < BATCH and row < part.n_rows:
                     describe(self.parts, part, row, batch + count)
@@ -145,13 +149,15 @@ cdef class Variants:
                     row += 1 + skip_at(part.first_row + row + 1, gap)
                 enter(self, batch, count)
                 poll(self.poller, n_events)
+        return self.count <= self.most
 
     def add_variants(self, Variants later):
         cdef Py_ssize_t start = 0
         with nogil:
-            while start < later.count:
+            while start < later.count and self.count <= self.most:
                 enter(self, later.variants + start, min(later.count - start, BATCH))
                 start += BATCH
+        return self.count <= self.most
 
 
 cdef inline Py_ssize_t skip_at(uint64_t row, uint64_t gap) noexcept nogil:
@@ -159,9 +165,10 @@ cdef inline Py_ssize_t skip_at(uint64_t row, uint64_t gap) noexcept nogil:
     return 0 if gap == 1 else mixed(mixed(mixed(row + 1))) % (2 * gap - 1)
 
 
-cdef int make_slots(Variants self, Py_ssize_t count) except -1:
-    cdef Py_ssize_t i
+cdef int make_slots(Variants self, Py_ssize_t n_variants) except -1:
+    cdef Py_ssize_t i, count = min(3 * (min(n_variants, self.most) + BATCH), 1LL << 32)
     cdef Slot* slots
+    self.slots = None  # the variants have all that was in them
     self.slots = np.zeros(count, [("hash", np.uint32), ("number", np.int32)])
     with nogil:
         slots = &self.slots[0]
@@ -186,7 +193,7 @@ cdef inline int enter(Variants self, const Variant* batch, Py_ssize_t size) exce
     """A sequence that only shares its hash with an earlier one stays alone."""
     if 2 * (self.count + size) > self.slots.shape[0]:
         with gil:
-            make_slots(self, min(4 * self.slots.shape[0], 1LL << 32))
+            make_slots(self, 3 * self.count)
     cdef Py_ssize_t i, number, count = self.count, n_slots = self.slots.shape[0], n_known = 0
     cdef Slot* slots = &self.slots[0]
     cdef Variant* variants = self.variants
@@ -284,15 +291,14 @@ cdef bint have_equal_columns(Parts parts, Py_ssize_t row, Py_ssize_t other_row) 
     cdef Py_ssize_t place, lo = starts[0], start = others[0], size = starts[1] - lo
     cdef const void* one
     cdef const void* other
-    if size != others[1] - start:
-        return False
+    cdef bint is_equal = size == others[1] - start
     for place in range(parts.n_columns):
         one, other = ours.columns[place], theirs.columns[place]
-        if parts.is_wide and not rise_alike(<const int64_t*>one + lo, <const int64_t*>other + start, size):
-            return False
-        if not (parts.is_wide or rise_alike(<const int32_t*>one + lo, <const int32_t*>other + start, size)):
-            return False
-    return True
+        if is_equal and parts.is_wide:
+            is_equal = rise_alike(<const int64_t*>one + lo, <const int64_t*>other + start, size)
+        elif is_equal:
+            is_equal = rise_alike(<const int32_t*>one + lo, <const int32_t*>other + start, size)
+    return is_equal
 
 
 cdef inline bint rise_alike(const Value* ours, const Value* theirs, Py_ssize_t size) noexcept nogil:

@@ -9,7 +9,7 @@ from gspx.counting.interface import LocalCounter
 from gspx.data.database import Database
 from gspx.options.budget import Budget
 from gspx.options.constraints import Constraints
-from gspx.options.plan import Backend, Plan, check_backend
+from gspx.options.plan import Backend, check_backend
 
 
 def counter_for(db: Database, constraints: Constraints, budget: Budget, backend: Backend) -> LocalCounter:
@@ -17,17 +17,23 @@ def counter_for(db: Database, constraints: Constraints, budget: Budget, backend:
     return _kind(constraints, backend)(db, constraints.in_ticks(db), budget, constraints.measure(db))
 
 
-def search_counter(db: Database, plan: Plan, prepare: Callable[[Database], Database]) -> LocalCounter:
-    """For a search that asks only for supports. `prepare` makes the extended sequences."""
-    kind, limits = _kind(plan.constraints, plan.backend), plan.constraints.in_ticks(db)
-    left, weights = db, None
+def supports_counter(
+    db: Database,
+    constraints: Constraints,
+    budget: Budget,
+    backend: Backend,
+    prepare: Callable[[Database], Database],
+) -> LocalCounter:
+    """It gives only supports, as it may have merged equal sequences. `prepare` makes the extended ones."""
+    kind, limits, measure = _kind(constraints, backend), constraints.in_ticks(db), constraints.measure(db)
+    weights = None
     if kind.takes_weights:
         from gspx.counting.variants import distinct  # it needs the extension
 
-        left, weights = distinct(db, limits, plan.budget)
-    counter = kind(prepare(left), limits, plan.budget, plan.constraints.measure(db))
+        db, weights = distinct(db, limits, budget)
+    counter = kind(prepare(db), limits, budget, measure)
     if weights is not None:
-        counter.use_weights(weights, len(left.items) / len(db.items))
+        counter.use_weights(weights)
     return counter
 
 

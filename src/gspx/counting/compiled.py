@@ -68,7 +68,10 @@ class CompiledCounter(LocalCounter):
         """The wanted items of all sequences. It is refused first if it would not fit."""
         self.hold_data(keeps_origin)
         (pieces,) = self.copy_in_pieces([np.arange(len(self.db))], keeps_origin)
-        return joined(pieces)
+        data = joined(pieces)
+        if self._weights is not None:
+            data.use_weights(self._weights)
+        return data
 
     def hold_data(self, keeps_origin: bool = False) -> None:
         db, memory, codes = self.db, self.budget.memory, self._codes[:-1]
@@ -122,6 +125,7 @@ class CompiledCounter(LocalCounter):
         return extra
 
     def _locate(self, trie: Trie, nodes: Int64s, lists: bool) -> tuple[Int32s, Int32s]:
+        assert self._weights is None or not lists
         data, budget = self.all_sequences(), self.budget
         index, sizes = ItemIndex(data, budget.check, not self.measure.counts_repeats), trie.sizes(nodes)
         needed = self._least_room(data, index)

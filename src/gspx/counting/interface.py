@@ -51,7 +51,7 @@ class Counter(ABC):
     measure: Measure
     budget: Budget
     baskets = True  # whether an element of several items can occur; known once the pairs are counted
-    threshold = 0  # of the search, if that has told it: a hint for the layout of the data
+    threshold = 0  # the search's, if it is set before `use_items`: a hint for the layout of the data
     is_shard = False  # whether its counts are added to those of other data, so that even low ones matter
     batch_bytes = 32 * MB  # what each thread may spend on its candidates, if there is room
 
@@ -150,15 +150,14 @@ class LocalCounter(Counter):
 
     takes_weights = False  # whether it can count one sequence for several
     _weights: Int32s | None = None
-    _given = 1.0  # the share of all events that `db` has
 
     def __init__(self, db: Database, limits: TimeLimits, budget: Budget, measure: Measure) -> None:
         self.db, self.limits, self.budget = db, limits, budget
         self.labels, self.measure = db.labels, measure
 
-    def use_weights(self, weights: Int32s, share: float) -> None:
-        """How many each sequence stands for, if it `takes_weights`. It then cannot locate patterns."""
-        self._weights, self._given = weights, share
+    def use_weights(self, weights: Int32s) -> None:
+        """How many each sequence stands for, if it `takes_weights`. It then gives only supports."""
+        self._weights = weights
 
     def supports(self, trie: Trie, nodes: Int64s) -> Int32s:
         """The supports of any nodes, given in rising order."""

@@ -1,11 +1,13 @@
 """Where given patterns are in a Database."""
 
+import functools
+
 import numpy as np
 
 from gspx._util.arrays import Int32s, Int64s, lengths_of, offsets_of, take_rows
-from gspx.counting.backends import counter_for
+from gspx.counting.backends import counter_for, supports_counter
 from gspx.counting.extended import extended_sequences
-from gspx.counting.interface import Holders
+from gspx.counting.interface import Holders, LocalCounter
 from gspx.data.database import Database
 from gspx.data.vocabulary import Vocabulary
 from gspx.model.labels import codes_of
@@ -30,17 +32,28 @@ class Matcher:
         vocabulary, patterns = Vocabulary(db.labels, constraints.taxonomy), patterns.restricted()
         self._trie = patterns.trie
         self._nodes, self._places = np.unique(patterns.nodes, return_inverse=True)
-        db = extended_sequences(db, vocabulary.translate(constraints), budget)
-        # The counter leaves out the events of items that none of these patterns has.
-        used = np.zeros(len(patterns.labels), bool)
+        self._labels = vocabulary.spell(patterns.labels)
+        self._db, self._settings = db, (constraints, budget, backend)
+        self._extended = functools.partial(
+            extended_sequences, constraints=vocabulary.translate(constraints), budget=budget
+        )
+
+    @functools.cached_property
+    def _counter(self) -> LocalCounter:
+        return self._with_items(counter_for(self._extended(self._db), *self._settings))
+
+    def _with_items(self, counter: LocalCounter) -> LocalCounter:
+        """It leaves out the events of items that none of these patterns has."""
+        used = np.zeros(len(self._labels), bool)
         used[item_of(self._trie.step)] = True
-        self._counter = counter_for(db, constraints, budget, backend)
-        self._counter.use_items(np.where(used, codes_of(db.labels, vocabulary.spell(patterns.labels)), -1))
+        counter.use_items(np.where(used, codes_of(counter.labels, self._labels), -1))
+        return counter
 
     def supports(self) -> Int64s:
+        counter = self._with_items(supports_counter(self._db, *self._settings, self._extended))
         if not len(self._nodes):
             return np.zeros(0, np.int64)
-        return self._counter.supports(self._trie, self._nodes).astype(np.int64)[self._places]
+        return counter.supports(self._trie, self._nodes).astype(np.int64)[self._places]
 
     def holders(self) -> Holders:
         """Of each pattern, in the order given."""

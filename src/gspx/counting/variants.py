@@ -4,7 +4,6 @@ They are sought twice: in a Database, so that its copies are read only once, and
 which has lost the rare items and the exact times.
 """
 
-import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -20,9 +19,11 @@ from gspx.model.events import Events
 from gspx.options.budget import Budget
 from gspx.options.constraints import TimeLimits
 
+_DISTINCT = "the distinct sequences"
 _LEAST_EVENTS = 2000
 _LEAST_TO_SHARE = 1 << 20  # events for each thread, whose table must then be added to the first
-_TABLE_BYTES = 128  # for each sequence, at most
+_VARIANT_BYTES = 96  # in a table, and in the arrays that sort it
+_AMPLE_BYTES = 256  # for each event; with less, merging is tried for the memory that it saves
 _LEAST_SAVING = 0.1  # of the events, for another copy of the rest to pay
 
 
@@ -41,33 +42,34 @@ class Kinds(NamedTuple):
     rows: Int64s
     weights: Int32s
     n_events: int
-    items: Callable[[], Int32s]
 
 
 def distinct(db: Database, limits: TimeLimits, budget: Budget) -> tuple[Database, Int32s | None]:
     """A Database with one sequence of each kind, and their weights. The same one if few are equal."""
-    if not _is_possible(len(db), len(db.items), budget):
+    budget.memory.release(_DISTINCT)
+    if len(db) < 2 or len(db.items) < _LEAST_EVENTS:
         return db, None
     offsets, starts, is_flat = db.transaction_offsets, db.sequence_offsets, _is_flat(db, budget)
     times = db.times if any(limit is not None for limit in limits) else None
     columns: list[Ints] = [column for column in (None if is_flat else offsets, times) if column is not None]
     bounds = starts if is_flat else offsets.take(starts)
     cuts = (slice(c.start, c.stop + 1) for c in even_slices(bounds, _n_threads(len(db.items), budget)))
-    kinds = _kinds([Part(db.items, bounds[cut], starts[cut], columns) for cut in cuts], None, 0, budget)
-    if not kinds:
+    found = _kinds([Part(db.items, bounds[cut], starts[cut], columns) for cut in cuts], None, 0, budget)
+    if not found:
         return db, None
+    kinds, items = found
     lengths = starts[1:].take(kinds.rows) - starts.take(kinds.rows)
     size = 4 * kinds.n_events + 8 * len(columns) * int(lengths.sum()) + 12 * len(lengths)
     if budget.memory.room(size, 1 / 8) < size:
         return db, None
-    budget.memory.hold("the distinct sequences", size)
+    budget.memory.hold(_DISTINCT, size)
     transactions = take_rows(starts, kinds.rows)[0] if columns else kinds.rows[:0]
     if is_flat:
         offsets = offsets[: kinds.n_events + 1]
     else:
         offsets = offsets_of(offsets[1:].take(transactions) - offsets.take(transactions))
     times = None if times is None else times.take(transactions)
-    events = Events(kinds.items(), offsets, offsets_of(lengths), db.labels, times, db.clock)
+    events = Events(items(), offsets, offsets_of(lengths), db.labels, times, db.clock)
     return Database(events, "order"), kinds.weights
 
 
@@ -75,15 +77,11 @@ def kinds_among(
     copies: list[Sequences], weights: Int32s | None, least_size: int, budget: Budget
 ) -> Kinds | None:
     """Of those with `least_size` events or more, numbered through all the copies. None if few are equal."""
-    if not _is_possible(sum(c.n_sequences for c in copies), sum(c.n_events for c in copies), budget):
+    if sum(c.n_sequences for c in copies) < 2 or sum(c.n_events for c in copies) < _LEAST_EVENTS:
         return None
     in_use = np.any([copy.columns_in_use() for copy in copies], axis=0)
-    return _kinds([Part(*copy.arrays(in_use)) for copy in copies], weights, least_size, budget)
-
-
-def _is_possible(n_sequences: int, n_events: int, budget: Budget) -> bool:
-    size = _TABLE_BYTES * n_sequences
-    return n_sequences > 1 and n_events >= _LEAST_EVENTS and budget.memory.room(size, 1) >= size
+    found = _kinds([Part(*copy.arrays(in_use)) for copy in copies], weights, least_size, budget)
+    return found[0] if found else None
 
 
 def _is_flat(db: Database, budget: Budget) -> bool:
@@ -97,41 +95,53 @@ def _n_threads(n_events: int, budget: Budget) -> int:
     return min(budget.n_jobs, n_events // _LEAST_TO_SHARE + 1)
 
 
-def _kinds(parts: list[Part], weights: Int32s | None, least_size: int, budget: Budget) -> Kinds | None:
-    """Of `least_size` events or more. None if that leaves nearly all events, or none."""
-    shared, sizes = Parts(parts), [len(part.bounds) - 1 for part in parts]
+def _kinds(
+    parts: list[Part], weights: Int32s | None, least_size: int, budget: Budget
+) -> tuple[Kinds, Callable[[], Int32s]] | None:
+    """Of `least_size` events or more, with a function for their items. None if nearly all stay, or none."""
     n_events = sum(int(part.bounds[-1] - part.bounds[0]) for part in parts)
-    n_rows = likely = sum(sizes)
-
-    def table_of(numbers: Sequence[int], weights: Int32s | None, gap: int = 1) -> Variants:
-        own = sum(sizes[number] for number in numbers)
-        table = Variants(shared, own if numbers[0] else n_rows, min(own // gap, likely), budget.check)
-        for number in numbers:
-            table.add_part(number, weights, gap)
-        return table
-
-    if (gap := math.isqrt(n_rows) // 8) > 3:  # the sample has 32 pairs if each sequence has a double
-        saving = _likely_saving(table_of(range(len(parts)), None, gap), gap, least_size)
-        if saving < _LEAST_SAVING * n_events + n_rows:  # a look-up costs about as much as mining an event
-            return None
-        likely = n_rows * n_events // (n_events + 2 * saving)
-    runs = np.array_split(range(len(parts)), min(len(parts), _n_threads(n_events, budget)))
-    table, *others = budget.map(lambda _, run: table_of(run.tolist(), weights), runs)
-    while others:
-        table.add_variants(others.pop(0))
+    if not (table := _table(parts, weights, n_events, least_size, budget)):
+        return None
     rows, found, lengths = table.found()
     found *= lengths >= least_size
     if not 0 < (n_left := int(lengths.sum(where=found > 0, dtype=np.int64))) < (1 - _LEAST_SAVING) * n_events:
         return None
     heavy = (found > 1).nonzero()[0]
     order = np.concatenate([heavy.take(ranked(found.take(heavy))), (found == 1).nonzero()[0]])
-    return Kinds(
-        rows.take(order), found.take(order), n_left, functools.partial(table.items_of, order, n_left)
-    )
+    return Kinds(rows.take(order), found.take(order), n_left), lambda: table.items_of(order, n_left)
 
 
-def _likely_saving(sample: Variants, gap: int, least_size: int) -> int:
+def _table(
+    parts: list[Part], weights: Int32s | None, n_events: int, least_size: int, budget: Budget
+) -> Variants | None:
+    """None if a sample shows that it would not pay, or if it does not fit."""
+    shared, numbers = Parts(parts), range(len(parts))
+    n_rows = likely = sum(len(part.bounds) - 1 for part in parts)
+    room = budget.memory.room(2 * _VARIANT_BYTES * n_rows, 1) // _VARIANT_BYTES  # in variants
+    is_ample = budget.memory.room(_AMPLE_BYTES * n_events, 1) == _AMPLE_BYTES * n_events
+
+    def table_of(run: Sequence[int], weights: Int32s | None, gap: int = 1) -> Variants | None:
+        own = sum(len(parts[number].bounds) - 1 for number in run)
+        most = min(own if run[0] else n_rows, room)  # the first table takes in the others
+        table = Variants(shared, most, min(own // gap, likely), budget.check)
+        return table if all(table.add_part(number, weights, gap) for number in run) else None
+
+    # The sample has 32 pairs if each sequence has a double.
+    if (gap := math.isqrt(n_rows) // 8) > 3 and (sample := table_of(numbers, None, gap)):
+        saving = _likely_saving(sample, gap, least_size, n_events)
+        # A look-up costs about as much as mining an event.
+        if saving < (_LEAST_SAVING * n_events + n_rows if is_ample else _LEAST_SAVING * n_events / 2):
+            return None
+        likely = n_rows * n_events // (n_events + 2 * saving)
+    runs = np.array_split(numbers, min(len(parts), _n_threads(n_events, budget)) if room == 2 * n_rows else 1)
+    table, *others = budget.map(lambda _, run: table_of(run.tolist(), weights), runs)
+    return table if table and all(other and table.add_variants(other) for other in others) else None
+
+
+def _likely_saving(sample: Variants, gap: int, least_size: int, n_events: int) -> int:
     """In events; too high where kinds are large. The sample has one pair in `gap` squared."""
     _, found, lengths = sample.found()
+    found = found.astype(np.int64)
     spared = np.where((found > 2) | (lengths < least_size), found, gap * (found == 2))
-    return gap * int(spared.astype(np.int64) @ lengths)
+    unknown = abs(n_events - gap * int(found @ lengths))  # as with a few very long sequences
+    return gap * int(spared @ lengths) + unknown

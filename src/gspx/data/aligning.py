@@ -1,5 +1,6 @@
 """Values that belong to sequences, such as groups and outcomes, in the order of a Database."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any
 
@@ -49,6 +50,8 @@ def check_in_order(values: Any, ids: Sequence[Hashable] | None) -> None:
     keys = _keys(values)
     if keys is None or ids is None or len(keys) != len(ids):
         return
+    if set(numbers := list(map(_as_number, ids))) == set(keys):
+        ids = numbers
     keys = Vocabulary(ids).spell(keys) if len(set(keys)) == len(keys) else keys
     known = set(ids)
     strays = [(key, name) for key, name in zip(keys, ids, strict=True) if key != name and key in known]
@@ -90,9 +93,17 @@ def _rows_by_id(
     rows = codes_of(Vocabulary(ids).spell(keys), ids)
     if (rows >= 0).all():
         return rows
-    if numbers_rows:
+    # pandas reads the id 007 as 7, and then sorts it otherwise.
+    stray, respelled = int(rows.argmin()), codes_of(keys, map(_as_number, ids))
+    if numbers_rows and ((respelled < 0).any() or respelled.tolist() == keys):
         return None
-    raise InputError(f"the sequence {ids[int(rows.argmin())]!r} has no {what}")
+    remedy = f": the index has {keys[respelled[stray]]!r}, so read those ids as text too (dtype=str)"
+    raise InputError(f"the sequence {ids[stray]!r} has no {what}{remedy if respelled[stray] >= 0 else ''}")
+
+
+def _as_number(name: Hashable) -> Hashable:
+    is_numeral = isinstance(name, str) and re.fullmatch(r"[-+]?[0-9]{1,30}(\.0*)?", name)
+    return int(str(name).partition(".")[0]) if is_numeral else name
 
 
 def _index(values: Any) -> list[Hashable] | None:

@@ -62,8 +62,10 @@ cdef class Extender:
                         best = max(best, supports[lo + hopeful[1, j]])
                     if gives_up:
                         unseen[i] -= self.n_seen
-                        best *= best + unseen[i] >= threshold
-                carry(self, parents[i], size, matches, best, threshold, block, n_blocks)
+                        if best + unseen[i] < threshold:
+                            continue
+                if is_promising(best, threshold, block, n_blocks):
+                    carry(self, parents[i], size, matches, threshold // n_blocks)
 
     def frequent_extensions(
         self, trie, const int64_t[::1] parents, const uint16_t[::1] groups, Py_ssize_t threshold,
@@ -91,7 +93,8 @@ cdef class Extender:
                         step = self.step_of[self.met[i]]
                         rows[count, 0], rows[count, 1], rows[count, 2] = node, step, support
                         count += may_follow(item_of(last_steps[node]), step)
-                carry(self, node, size, matches, threshold * (count > before), threshold, 0, 1)
+                if count > before:
+                    carry(self, node, size, matches, threshold)
         return found[:count].copy(), done
 
     def add_extensions(
@@ -114,7 +117,8 @@ cdef class Extender:
                     support = self.counts[self.met[i]] * may_follow(item_of(last_steps[parents[row]]), step)
                     table[row, step] += support
                     best = max(best, table[row, step])
-                carry(self, parents[row], size, matches, best, threshold, block, n_blocks)
+                if is_promising(best, threshold, block, n_blocks):
+                    carry(self, parents[row], size, matches, threshold // n_blocks)
 
     cdef int bind(self, trie) except -1:
         raise NotImplementedError
@@ -126,14 +130,19 @@ cdef class Extender:
         raise NotImplementedError
 
 
+cdef inline bint is_promising(
+    Py_ssize_t support, Py_ssize_t threshold, Py_ssize_t block, Py_ssize_t n_blocks
+) noexcept nogil:
+    """Whether it is frequent or, before the last block, has three quarters of what it needs so far."""
+    if block + 1 == n_blocks:
+        return support >= threshold
+    return 4 * support * n_blocks >= 3 * threshold * (block + 1)
+
+
 cdef inline int carry(
-    Extender self, Py_ssize_t node, Py_ssize_t size, Matches matches, Py_ssize_t best, Py_ssize_t threshold,
-    Py_ssize_t block, Py_ssize_t n_blocks,
+    Extender self, Py_ssize_t node, Py_ssize_t size, Matches matches, Py_ssize_t threshold
 ) except -1 nogil:
-    """If its `best` extension is frequent or, before the last block, on the way there."""
-    if 4 * n_blocks * best < (4 if block + 1 == n_blocks else 3) * (block + 1) * threshold:
-        return 0
-    if size == 1 or (size <= SHORT and 0 < self.dense * n_blocks <= threshold):
+    if size == 1 or (size <= SHORT and 0 < self.dense <= threshold):
         return 0
     return self.store.keep(&self.piece, node, matches, self.match_size)
 

@@ -57,8 +57,10 @@ cdef class TrieWalk:
         found = np.empty(nodes.shape[0], np.int32)
         cdef int32_t[::1] supports = found
         cdef int32_t[::1] sequences = np.empty(0, np.int32)
-        cdef Py_ssize_t i, j, sequence, previous, start, count = 0
+        cdef Py_ssize_t i, j, last, sequence, previous, run, support, count = 0
         cdef Py_ssize_t fields = self.projector.match_size // sizeof(int32_t)
+        cdef const int32_t[::1] stops = self.projector.data.run_stops
+        cdef const int32_t[::1] weights = self.projector.data.run_weights
         cdef Matches* matches
         self.bind(trie)
         with nogil:
@@ -69,14 +71,16 @@ cdef class TrieWalk:
                         grown = np.empty(max(4 * (count + matches.size), 1024), np.int32)
                         grown[:count] = np.asarray(sequences)[:count]
                         sequences = grown
-                previous, start = -1, count
+                previous, run, support = -1, 0, 0
                 for j in range(matches.size):
-                    # The first field of a match is `last`.
-                    sequence = self.projector.data.owner[(<int32_t*>matches.data)[j * fields]]
-                    sequences[count] = sequence
+                    last = (<int32_t*>matches.data)[j * fields]  # the first field of a match
+                    while stops[run] <= last:
+                        run += 1
+                    sequences[count] = sequence = self.projector.data.owner[last]
                     count += sequence != previous
+                    support += weights[run] * (sequence != previous)
                     previous = sequence
-                supports[i] = count - start
+                supports[i] = support
                 if not lists:
                     count = 0
         return found, np.asarray(sequences)[:count]

@@ -196,7 +196,7 @@ class CarryingCounter(BlockCounter):
 
         If it `merges`, equal ones become one, and so are no longer numbered as in `db`.
         """
-        if merges or len(self._blocks) != 1 or self._blocks[0].data.n_sequences < len(self.db):
+        if len(self._blocks) != 1 or self._blocks[0].data.n_sequences < len(self.db):
             self.release()
             self._make_blocks(self._copies(is_whole=True) if merges else [self.copy_data()])
         self._make_tables(self._item_weights(trie), for_pairs=False, carries=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gspx._util.arrays import Int64s, even_slices, offsets_of
+from gspx._util.arrays import Int32s, Int64s, even_slices, lengths_of, offsets_of
 from gspx.counting._sequences import Sequences
 from gspx.counting.compiled import CompiledCounter
 from gspx.counting.variants import kinds_among
@@ -13,16 +13,7 @@ _HIGH = 1 / 4  # of the sequences; at such a threshold most patterns have little
 
 
 class CuttingCounter(CompiledCounter):
-    _left = 1.0  # the share of the events of `db` that is left in the blocks
-
-    @property
-    def _distinct(self) -> float:
-        """The share of all events that is left once equal sequences are one."""
-        return self._given * self._left
-
-    def release(self) -> None:
-        super().release()
-        self._left = 1.0
+    _distinct = 1.0  # the share of the transactions that is left once equal sequences are one
 
     def _copies(self, is_whole: bool = False) -> list[Sequences]:
         """One for each block. Sequences that are equal without their rare items become one, with a weight.
@@ -30,52 +21,58 @@ class CuttingCounter(CompiledCounter):
         If it `is_whole`, there is one block, and it keeps the sequences that are too short to hold a pair.
         """
         self.hold_data()
-        parts, weights = [np.arange(len(self.db))] if is_whole else self._parts(), self._weights
-        pieces, rows = self.copy_in_pieces(parts), np.concatenate(parts)
-        copies = [piece for some in pieces for piece in some]
-        n_events, n_positions = sum(c.n_events for c in copies), sum(c.n_positions for c in copies)
-        has_lost = n_events < len(self.db.items) or any(limit is not None for limit in self.limits)
-        if self.takes_weights and (weights is None or has_lost):
-            own = None if weights is None else weights.take(rows)
-            if kinds := kinds_among(copies, own, 1 if is_whole else 2, self.budget):
-                del copies, pieces
-                self._left = kinds.n_events / n_events
-                rows, weights = rows.take(kinds.rows), np.empty(len(rows), np.int32)
-                weights[rows] = kinds.weights
-                count = self._n_blocks(kinds.n_events, n_positions * kinds.n_events // n_events)
-                count = 1 if is_whole else min(count, len(rows))
-                parts = self._by_length(rows, count) or [rows[block::count].copy() for block in range(count)]
-                pieces = self.copy_in_pieces(parts)
+        rows, weights = np.arange(len(self.db)), self._weights
+        self._note_weights(rows, weights)
+        parts = [rows] if is_whole else self._parts(rows)
+        pieces = self.copy_in_pieces(parts)
+        if merged := self._merged(pieces, np.concatenate(parts), is_whole):
+            del pieces
+            rows, weights, parts = merged
+            pieces = self.copy_in_pieces([rows.take(part) for part in parts])
         copies = self.join_pieces(pieces)
         if weights is not None:
             for copy, part in zip(copies, parts, strict=True):
                 copy.use_weights(weights.take(part))
         return copies
 
-    def _parts(self) -> list[Int64s]:
-        """The sequences of each block."""
+    def _merged(
+        self, pieces: list[list[Sequences]], rows: Int64s, is_whole: bool
+    ) -> tuple[Int64s, Int32s, list[Int64s]] | None:
+        """From the copy of these rows: those that stay, their weights, and which of them each block has."""
+        copies = [piece for some in pieces for piece in some]
+        weights = None if self._weights is None else self._weights.take(rows)
+        if not (self.takes_weights and (kinds := kinds_among(copies, weights, 2 - is_whole, self.budget))):
+            return None
+        rows = rows.take(kinds.rows)
+        self._note_weights(rows, kinds.weights)
+        n_positions = sum(c.n_positions for c in copies) * kinds.n_events // sum(c.n_events for c in copies)
+        count = 1 if is_whole else min(self._n_blocks(kinds.n_events, n_positions), len(rows))
+        parts = self._by_length(rows, count) or [np.arange(block, len(rows), count) for block in range(count)]
+        return rows, kinds.weights, parts
+
+    def _note_weights(self, rows: Int64s, weights: Int32s | None) -> None:
+        self._distinct = 1.0
+        if weights is not None:
+            lengths = lengths_of(self.db.sequence_offsets).take(rows)
+            self._distinct = int(lengths.sum()) / max(int(lengths @ weights), 1)
+
+    def _parts(self, rows: Int64s) -> list[Int64s]:
+        """All rows, cut into blocks."""
         db, n_events = self.db, len(self.db.items)
         if n_events > _BLOCK_POSITIONS:
             supports = self.item_supports()
             n_events = n_events * int(supports[self._codes[:-1] >= 0].sum()) // int(supports.sum())
-        rows, count = np.arange(len(db)), self._n_blocks(n_events, len(db.transaction_offsets))
-        return self._by_length(rows, count) or [
-            rows[part] for part in even_slices(db.sequence_offsets, count)
-        ]
+        count = self._n_blocks(n_events, len(db.transaction_offsets))
+        return self._by_length(rows, count) or [rows[cut] for cut in even_slices(db.sequence_offsets, count)]
 
     def _by_length(self, rows: Int64s, count: int) -> list[Int64s] | None:
-        """Short sequences go first: they show at little cost which candidates cannot be frequent."""
-        db = self.db
-        if (
-            count == 1
-            or len(db.items) < _LONG * len(db)
-            or self._least_support() < _HIGH * self.measure.total
-        ):
+        """Places in `rows`. Short sequences go first: they show at little cost what cannot be frequent."""
+        db, is_long = self.db, len(self.db.items) >= _LONG * len(self.db)
+        if count == 1 or not is_long or self._least_support() < _HIGH * self.measure.total:
             return None
         starts, stops = db.sequence_offsets.take(rows), db.sequence_offsets.take(rows + 1)
         order = np.argsort(db.transaction_offsets.take(stops) - db.transaction_offsets.take(starts))
-        parts = even_slices(offsets_of((stops - starts).take(order)), count)
-        return [rows.take(np.sort(order[part])) for part in parts]
+        return [np.sort(order[cut]) for cut in even_slices(offsets_of((stops - starts).take(order)), count)]
 
     def _least_support(self) -> int:
         return self.threshold or int(self.item_supports().take(self._items).min())

@@ -122,8 +122,8 @@ class LevelLoop:
     def _pairs(self) -> tuple[Level, int, int]:
         """All pairs are candidates, so they are never listed: the counter reports the frequent ones."""
         counter, trie = self._counter, self.trie
-        counter.use_items(self._items.codes)
         counter.threshold = self._threshold
+        counter.use_items(self._items.codes)
 
         def as_level(pairs: Int32s) -> Level:
             first, step = pairs[:, 0], pairs[:, 1]
