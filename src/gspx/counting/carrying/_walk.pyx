@@ -3,6 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
+from gspx.counting._sequences cimport Sequences
 from gspx.counting._steps cimport is_join
 from gspx.counting.carrying._projection cimport Frame, Matches, Projector
 
@@ -57,10 +58,8 @@ cdef class TrieWalk:
         found = np.empty(nodes.shape[0], np.int32)
         cdef int32_t[::1] supports = found
         cdef int32_t[::1] sequences = np.empty(0, np.int32)
-        cdef Py_ssize_t i, j, last, sequence, previous, run, support, count = 0
+        cdef Py_ssize_t i, j, sequence, previous, start, count = 0
         cdef Py_ssize_t fields = self.projector.match_size // sizeof(int32_t)
-        cdef const int32_t[::1] stops = self.projector.data.run_stops
-        cdef const int32_t[::1] weights = self.projector.data.run_weights
         cdef Matches* matches
         self.bind(trie)
         with nogil:
@@ -71,19 +70,28 @@ cdef class TrieWalk:
                         grown = np.empty(max(4 * (count + matches.size), 1024), np.int32)
                         grown[:count] = np.asarray(sequences)[:count]
                         sequences = grown
-                previous, run, support = -1, 0, 0
+                previous, start = -1, count
                 for j in range(matches.size):
-                    last = (<int32_t*>matches.data)[j * fields]  # the first field of a match
-                    while stops[run] <= last:
-                        run += 1
-                    sequences[count] = sequence = self.projector.data.owner[last]
+                    # The first field of a match is `last`.
+                    sequence = self.projector.data.owner[(<int32_t*>matches.data)[j * fields]]
+                    sequences[count] = sequence
                     count += sequence != previous
-                    support += weights[run] * (sequence != previous)
                     previous = sequence
-                supports[i] = support
+                supports[i] = weight_of(self.projector.data, &sequences[start], count - start)
                 if not lists:
                     count = 0
         return found, np.asarray(sequences)[:count]
+
+
+cdef inline Py_ssize_t weight_of(Sequences data, const int32_t* sequences, Py_ssize_t count) except -1 nogil:
+    """Of these rising sequences, none of which is empty."""
+    cdef Py_ssize_t i = 0, run = 0, total = 0, last_run = data.run_stops.shape[0] - 1
+    while i < count and run < last_run:
+        if data.starts[sequences[i]] < data.run_stops[run]:
+            i, total = i + 1, total + data.run_weights[run]
+        else:
+            run += 1
+    return total + (count - i) * data.run_weights[last_run]
 
 
 cdef inline bint is_there(TrieWalk self, Py_ssize_t node, Py_ssize_t size) noexcept nogil:
