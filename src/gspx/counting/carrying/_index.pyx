@@ -45,7 +45,7 @@ cdef class ItemIndex:
         self.has_leaps = flags = np.zeros(len(self.has_bitmap), np.uint8)
         flags[ranked[:n_rows]] = True
         count = min(len(ranked), (room - self.leap_rows.nbytes) // self.bitmap_size)
-        self.bitmaps, self.n_bitmaps = np.zeros((count, self.bitmap_size), np.uint8), 0
+        self.bitmaps, self.n_bitmaps = np.empty((count, self.bitmap_size), np.uint8), 0
         self.row_of = np.full(len(self.has_bitmap), -1, np.int32)
         self.has_bitmap = flags = np.zeros(len(self.has_bitmap), np.uint8)
         flags[ranked[:count]] = True
@@ -57,6 +57,7 @@ cdef class ItemIndex:
         with self.lock:
             if self.row_of[item] < 0:
                 self.row_of[item] = self.n_bitmaps
+                memset(&self.bitmaps[self.n_bitmaps, 0], 0, self.bitmap_size)
                 self.mark(item, &self.bitmaps[self.n_bitmaps, 0])
                 self.n_bitmaps += 1
             row = self.row_of[item]
