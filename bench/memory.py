@@ -24,7 +24,7 @@ SHAPES = {
     "heartbeats of 1,000": lambda: heartbeats(1000),
     "heartbeats of 2,000": lambda: heartbeats(2000),
     "4 million events": lambda: (
-        np.arange(4_000_000).reshape(-1, 20) % 7,
+        np.random.default_rng(0).integers(0, 7, (200_000, 20)),
         {"min_support": 1, "max_items": 3},
     ),
     "2^40 patterns": lambda: ([list(range(40))] * 2, {"min_support": 2}),
