@@ -101,6 +101,8 @@ def test_matches_that_do_not_fit_give_the_same_result():
         ("np.random.default_rng(0).integers(0, 7, (200_000, 20))", "1, taxonomy={0: 'x'}", 10, "refused"),
         ("np.random.default_rng(0).integers(0, 7, (200_000, 20))", "1, starts_with=3", 10, "refused"),
         ("np.arange(4_000_000).reshape(-1, 20) % 7", "1, max_items=2", 10, "56"),
+        ("np.arange(4_000_000).reshape(-1, 20) % 7", "1, taxonomy={0: 'x'}", 10, "refused"),
+        ("np.arange(4_000_000).reshape(-1, 20) % 7", "1, starts_with=3", 10, "refused"),
     ],
 )
 @pytest.mark.slow

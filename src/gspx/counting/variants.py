@@ -50,7 +50,7 @@ def distinct(db: Database, limits: TimeLimits, budget: Budget) -> tuple[Database
     if len(db) < 2 or len(db.items) < _LEAST_EVENTS:
         return db, None
     offsets, starts, is_flat = db.transaction_offsets, db.sequence_offsets, _is_flat(db, budget)
-    times = db.times if any(limit is not None for limit in limits) else None
+    times = None if limits == TimeLimits() else db.times
     columns: list[Ints] = [column for column in (None if is_flat else offsets, times) if column is not None]
     bounds = starts if is_flat else offsets.take(starts)
     cuts = (slice(c.start, c.stop + 1) for c in even_slices(bounds, _n_threads(len(db.items), budget)))

@@ -6,6 +6,7 @@ from gspx._util.arrays import Int32s, Int64s, even_slices, lengths_of, offsets_o
 from gspx.counting._sequences import Sequences
 from gspx.counting.compiled import CompiledCounter
 from gspx.counting.variants import kinds_among
+from gspx.options.constraints import TimeLimits
 
 _BLOCK_POSITIONS = 180_000  # the tables of one to two times this stay in the processor's cache
 _LONG = 16  # events in a sequence, on average, for sorting them to cost next to nothing
@@ -84,7 +85,7 @@ class CuttingCounter(CompiledCounter):
         n_positions = min(n_events, n_transactions)
         # Each block goes through every candidate, so small ones pay only if each holds many of its matches.
         # Limits read more tables, and have several matches in a sequence.
-        most, per_block = (6, 60) if any(limit is not None for limit in self.limits) else (1, 150)
+        most, per_block = (1, 150) if self.limits == TimeLimits() else (6, 60)
         worthwhile = int(self._least_support() * self._distinct) // per_block
         count = max(
             n_positions // (3 * _BLOCK_POSITIONS), min(most * n_positions // _BLOCK_POSITIONS, worthwhile)
